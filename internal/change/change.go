@@ -1,0 +1,136 @@
+// Package change runs a write as one transaction: the write itself, its audit
+// entry, the next policy version and the notification to other nodes.
+package change
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/change/store"
+)
+
+// DB is a pool or a transaction.
+type DB interface {
+	Begin(ctx context.Context) (pgx.Tx, error)
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
+
+// Store is how feature packages reach Postgres and the clock.
+type Store struct {
+	Pool *pgxpool.Pool
+	// Clock tells the time.
+	Clock func() time.Time
+	// Published, if set, runs after a change of policy has committed and before
+	// Do returns, so that the change holds on this node when its reply is sent.
+	Published func(ctx context.Context)
+}
+
+// Now returns the time in UTC, to the millisecond that enforcement works in.
+func (s *Store) Now() time.Time { return s.Clock().UTC().Truncate(time.Millisecond) }
+
+type txKey struct{}
+
+// DB returns the transaction that ctx is inside of, or else the pool.
+func (s *Store) DB(ctx context.Context) DB {
+	if tx, ok := ctx.Value(txKey{}).(*Tx); ok {
+		return tx
+	}
+	return s.Pool
+}
+
+// Tx is a change under way.
+type Tx struct {
+	pgx.Tx
+	// Now is the one time at which the whole change happens.
+	Now time.Time
+
+	actor access.Actor
+	*pending
+}
+
+// pending is shared by a change and those nested in it.
+type pending struct {
+	touched     map[record]struct{}
+	afterCommit []func(context.Context)
+}
+
+// Do runs fn in a transaction and commits unless fn fails. Called with the
+// context of another change, it becomes part of that one, so several writes
+// can be made all or nothing.
+func (s *Store) Do(ctx context.Context, actor access.Actor, fn func(ctx context.Context, tx *Tx) error) error {
+	tx := &Tx{Now: s.Now(), actor: actor, pending: &pending{touched: map[record]struct{}{}}}
+	outer, nested := ctx.Value(txKey{}).(*Tx)
+	if nested {
+		tx.Now, tx.pending = outer.Now, outer.pending
+	}
+	err := pgx.BeginFunc(ctx, s.DB(ctx), func(inner pgx.Tx) error {
+		tx.Tx = inner
+		if err := fn(context.WithValue(ctx, txKey{}, tx), tx); err != nil || nested {
+			return err
+		}
+		return tx.publish(ctx)
+	})
+	if err != nil || nested {
+		return err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if len(tx.touched) > 0 && s.Published != nil {
+		s.Published(ctx)
+	}
+	for _, fn := range tx.afterCommit {
+		fn(ctx)
+	}
+	return nil
+}
+
+// AfterCommit runs fn once the outermost change has committed.
+func (tx *Tx) AfterCommit(fn func(context.Context)) { tx.afterCommit = append(tx.afterCommit, fn) }
+
+// Entry describes a write for the audit log. Before and After are stored as
+// JSON, and must hold no secret and no person's name or email.
+type Entry[T any] struct {
+	// Action is noun.verb, such as "key.rotate".
+	Action string
+	// Subject is the slug or id of what changed.
+	Subject string
+	// AccountID is 0 when the change is about no one account.
+	AccountID     int64
+	Before, After *T
+}
+
+// Audit adds an entry to the audit log, in the name of the change's actor.
+func Audit[T any](ctx context.Context, tx *Tx, entry Entry[T]) error {
+	before, err := encode(entry.Before)
+	if err != nil {
+		return err
+	}
+	after, err := encode(entry.After)
+	if err != nil {
+		return err
+	}
+	err = store.New(tx).AuditInsert(ctx, store.AuditInsertParams{
+		At: tx.Now, UserID: tx.actor.UserID, TokenID: tx.actor.TokenID,
+		Action: entry.Action, Subject: entry.Subject, AccountID: entry.AccountID,
+		Before: before, After: after,
+	})
+	if err != nil {
+		return fmt.Errorf("write audit entry: %w", err)
+	}
+	return nil
+}
+
+func encode[T any](value *T) ([]byte, error) {
+	if value == nil {
+		return nil, nil
+	}
+	return json.Marshal(value)
+}
