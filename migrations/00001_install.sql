@@ -8,6 +8,8 @@ CREATE TABLE install (
     -- Set by the first node to start, and never again.
     shards         integer CHECK (shards > 0),
     secret_check   bytea,
+    -- Signs hold ids. It is here so that embedded nodes need no secret key.
+    hold_key       bytea   NOT NULL DEFAULT uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()),
     -- Raised inside each transaction that changes policy. The row lock puts
     -- versions in commit order, which a sequence would not.
     policy_version bigint  NOT NULL DEFAULT 0,

@@ -1,0 +1,196 @@
+package usage
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/usage/store"
+)
+
+// Post writes entries to the ledger. db must be a transaction, and the caller
+// sees to it that the entries are posted once. entries may reuse its entry.
+func Post(ctx context.Context, db change.DB, now time.Time, entries func(each func(*Entry)) error) error {
+	p := &posting{queries: store.New(db), now: now, deltas: map[rowKey]*delta{}}
+	var marked []*Entry
+	err := entries(func(e *Entry) {
+		if e.Mark == (Mark{}) {
+			p.add(e)
+		} else {
+			marked = append(marked, e.Clone())
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if err := p.addMarked(ctx, marked); err != nil {
+		return fmt.Errorf("post marked usage: %w", err)
+	}
+	if err := p.writeCounters(ctx); err != nil {
+		return fmt.Errorf("post usage: %w", err)
+	}
+	if err := p.class(ctx); err != nil {
+		return fmt.Errorf("class usage: %w", err)
+	}
+	if len(p.lines) == 0 {
+		return nil
+	}
+	return p.queries.DetailInsert(ctx, store.DetailInsertParams{Lines: p.lines, Now: now})
+}
+
+// posting sums entries into one change per counter row and one detail row.
+type posting struct {
+	queries   *store.Queries
+	now       time.Time
+	deltas    map[rowKey]*delta
+	lines     []byte
+	unclassed []*Entry
+}
+
+// delta is what a posting adds to one row.
+type delta struct {
+	total, calls  int64
+	gen, genUnits int64
+	// dirty is set once total holds units that gen did not count.
+	dirty bool
+}
+
+func (p *posting) row(counter Counter, since int64) *delta {
+	key := rowKey{counter, since}
+	d := p.deltas[key]
+	if d == nil {
+		d = &delta{}
+		p.deltas[key] = d
+	}
+	return d
+}
+
+// counted notes that Redis counted a draw in the draw's generation.
+func (d *delta) counted(draw Draw) {
+	if draw.Gen == 0 || (d.gen != 0 && draw.Gen != d.gen) {
+		d.dirty = true
+	}
+	switch {
+	case draw.Gen > d.gen:
+		d.gen, d.genUnits = draw.Gen, draw.Units
+	case draw.Gen == d.gen && draw.Gen != 0:
+		d.genUnits += draw.Units
+	}
+}
+
+var kindByOutcome = [...]Kind{Refused: refused, Observed: observed, Shadowed: shadowed}
+
+func (p *posting) add(e *Entry) {
+	inPeriod := func(kind Kind, ref int64) Counter {
+		return Counter{Account: e.Account, Period: e.Period, Kind: kind, Ref: ref}
+	}
+	if e.Outcome != Allowed {
+		p.row(inPeriod(kindByOutcome[e.Outcome], reasonCode(e.Reason)), 0).calls += e.Calls
+	}
+	// Whoever adds units to a period locks its Included row first. That is what
+	// lets class come back for the period's other rows without a deadlock.
+	var included *delta
+	if e.Period != 0 && (e.Outcome == Allowed || e.Outcome == Observed) {
+		included = p.row(inPeriod(Included, 0), 0)
+		included.calls += e.Calls
+	}
+
+	line := Line{Origin: e.Origin, Calls: e.Calls, Classes: Classes{Unbilled: e.Unbilled}}
+	for _, draw := range e.Draws {
+		d := included
+		if draw.Kind != Included || draw.Period != e.Period {
+			d = p.row(draw.Counter, 0)
+			d.calls += e.Calls
+		}
+		d.total += draw.Units
+		d.counted(draw)
+		if draw.Units == 0 {
+			continue
+		}
+		switch draw.Kind {
+		case Included:
+			line.Included += draw.Units
+		case GrantUnits:
+			line.Granted += draw.Units
+			p.row(inPeriod(granted, draw.Ref), 0).total += draw.Units
+		case Overage:
+			line.Overage += draw.Units
+			p.row(inPeriod(priced, e.Price), e.Since).total += draw.Units
+		default:
+		}
+	}
+	if e.Unbilled != 0 {
+		p.row(inPeriod(unbilled, 0), 0).total += e.Unbilled
+	}
+	if e.Unclassed != 0 {
+		p.unclassed = append(p.unclassed, e.Clone())
+		for _, allowance := range e.Allowances {
+			p.row(allowance.Counter, 0)
+		}
+	}
+	if line.Calls != 0 || line.Classes != (Classes{}) {
+		p.lines = line.appendTo(p.lines)
+	}
+}
+
+func (p *posting) writeCounters(ctx context.Context) error {
+	if len(p.deltas) == 0 {
+		return nil
+	}
+	rows := store.CounterAddParams{Now: p.now}
+	for _, key := range slices.SortedFunc(maps.Keys(p.deltas), rowKey.compare) {
+		d := p.deltas[key]
+		rows.Accounts, rows.Periods = append(rows.Accounts, key.Account), append(rows.Periods, key.Period)
+		rows.Kinds, rows.Refs = append(rows.Kinds, int16(key.Kind)), append(rows.Refs, key.Ref)
+		rows.Sinces, rows.Dirty = append(rows.Sinces, key.since), append(rows.Dirty, d.dirty)
+		rows.Totals, rows.Calls = append(rows.Totals, d.total), append(rows.Calls, d.calls)
+		rows.Gens, rows.GenUnits = append(rows.Gens, d.gen), append(rows.GenUnits, d.genUnits)
+	}
+	clear(p.deltas)
+	return p.queries.CounterAdd(ctx, rows)
+}
+
+// class draws unclassed units from their allowances, whose rows are locked by now.
+func (p *posting) class(ctx context.Context) error {
+	if len(p.unclassed) == 0 {
+		return nil
+	}
+	used := map[Counter]int64{}
+	for _, e := range p.unclassed {
+		for _, allowance := range e.Allowances {
+			used[allowance.Counter] = 0
+		}
+	}
+	rows, err := readRows(ctx, p.queries, slices.Collect(maps.Keys(used)))
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		used[row.Counter] = row.Total
+	}
+	for _, e := range p.unclassed {
+		classed := Entry{Origin: e.Origin, Tariff: e.Tariff}
+		classed.Draws, classed.Unbilled = Spread(e.Unclassed, e.Allowances, func(c Counter) int64 { return used[c] })
+		for _, draw := range classed.Draws {
+			used[draw.Counter] += draw.Units
+		}
+		p.add(&classed)
+	}
+	return p.writeCounters(ctx)
+}
+
+// Spread draws units from allowances in order, where Redis cannot, and returns
+// the draws and the units that fit nowhere.
+func Spread(units int64, allowances []Allowance, used func(Counter) int64) ([]Draw, int64) {
+	var draws []Draw
+	for _, allowance := range allowances {
+		if take := min(units, allowance.Size-used(allowance.Counter)); take > 0 {
+			draws = append(draws, Draw{Counter: allowance.Counter, Units: take})
+			units -= take
+		}
+	}
+	return draws, units
+}
