@@ -1,0 +1,106 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net/netip"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/auth/store"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
+)
+
+// One network may try one email this often. Refused attempts do not lengthen
+// the window and other networks are not affected, so nobody can lock another
+// person out.
+const (
+	maxAttempts   = 10
+	attemptWindow = 5 * time.Minute
+)
+
+// Credentials are what a person typed to sign in, and where they did.
+type Credentials struct {
+	Email    string
+	Password string
+	// Address is the client's IP address, with or without a port.
+	Address string
+}
+
+// SignIn starts a new session. A wrong password and an unknown email take the
+// same time and give the same Unauthenticated fault; too many attempts give TooMany.
+func (s *Service) SignIn(ctx context.Context, in Credentials) (Session, error) {
+	email := strings.TrimSpace(in.Email)
+	if fields := checkEmail(email); len(fields) > 0 {
+		return Session{}, fields.Err()
+	}
+	source, err := s.countAttempt(ctx, email, in.Address)
+	if err != nil {
+		return Session{}, err
+	}
+	row, err := s.queries(ctx).UserGetByEmail(ctx, email)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Session{}, fmt.Errorf("read user: %w", err)
+	}
+	wrong := fault.New(fault.Unauthenticated, "The email or the password is wrong.")
+	ok, err := s.hasher.verify(ctx, in.Password, row.PasswordHash)
+	if err != nil {
+		return Session{}, err
+	}
+	if !ok {
+		return Session{}, wrong
+	}
+	var session Session
+	err = s.store.Do(ctx, access.Actor{UserID: row.ID}, func(ctx context.Context, tx *change.Tx) error {
+		// A password that was replaced while it was being verified starts no session.
+		current, err := store.New(tx).UserLock(ctx, row.ID)
+		if err != nil {
+			return fmt.Errorf("lock user: %w", err)
+		}
+		if current.PasswordHash == nil || *current.PasswordHash != *row.PasswordHash {
+			return wrong
+		}
+		if err := store.New(tx).AttemptDelete(ctx, source); err != nil {
+			return fmt.Errorf("forget attempts: %w", err)
+		}
+		session, err = s.startSession(ctx, userFrom(current))
+		return err
+	})
+	return session, err
+}
+
+// countAttempt counts before the password is checked, so that parallel guesses
+// on any number of nodes get no more tries than guesses in a row.
+func (s *Service) countAttempt(ctx context.Context, email, address string) (source []byte, err error) {
+	now := s.store.Now()
+	row, err := s.queries(ctx).AttemptCount(ctx, store.AttemptCountParams{
+		Network: network(address), Email: email, Now: now, ExpiresAt: now.Add(attemptWindow),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("count attempt: %w", err)
+	}
+	if row.Attempts > maxAttempts {
+		minutes := math.Ceil(row.ExpiresAt.Sub(now).Minutes())
+		return nil, fault.New(fault.TooMany, "Too many attempts to sign in. Try again in %.0f min.", minutes)
+	}
+	return row.Source, nil
+}
+
+// network returns the addresses that one client can be taken to control. All
+// that is no IP address counts as one network.
+func network(address string) string {
+	ip, err := netip.ParseAddr(address)
+	if err != nil {
+		withPort, _ := netip.ParseAddrPort(address)
+		ip = withPort.Addr()
+	}
+	const ipv6Subnet = 64
+	ip = ip.Unmap()
+	return netip.PrefixFrom(ip, min(ip.BitLen(), ipv6Subnet)).Masked().String()
+}

@@ -1,0 +1,92 @@
+package auth
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/auth/store"
+	"github.com/headroom/headroom/internal/fault"
+)
+
+// User is a person who may sign in.
+type User struct {
+	ID    int64       `json:"id,string"`
+	Email string      `json:"email"`
+	Name  string      `json:"name"`
+	Role  access.Role `json:"role"`
+	// HasPassword is false until the person has used their link.
+	HasPassword bool      `json:"has_password"`
+	CreatedAt   time.Time `json:"created_at"`
+}
+
+func userFrom(row store.User) User {
+	return User{
+		ID: row.ID, Email: row.Email, Name: row.Name, Role: access.Role(row.Role),
+		HasPassword: row.PasswordHash != nil, CreatedAt: row.CreatedAt.UTC(),
+	}
+}
+
+// User returns one person, to staff.
+func (s *Service) User(ctx context.Context, actor access.Actor, id int64) (User, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return User{}, err
+	}
+	row, err := s.queries(ctx).UserGet(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return User{}, fault.New(fault.NotFound, "There is no user with this id.")
+	}
+	if err != nil {
+		return User{}, fmt.Errorf("read user: %w", err)
+	}
+	return userFrom(row), nil
+}
+
+// UserFilter selects a page of people.
+type UserFilter struct {
+	// Roles keeps only those with one of these roles; empty keeps all.
+	Roles []access.Role
+	// After is the id of the last person on the page before; 0 starts.
+	After int64
+	Limit int
+}
+
+// Users lists people by id, to staff.
+func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilter) ([]User, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return nil, err
+	}
+	params := store.UserListParams{After: filter.After, Most: int64(filter.Limit)}
+	for _, role := range filter.Roles {
+		params.Roles = append(params.Roles, string(role))
+	}
+	rows, err := s.queries(ctx).UserList(ctx, params)
+	if err != nil {
+		return nil, fmt.Errorf("list users: %w", err)
+	}
+	users := make([]User, len(rows))
+	for i, row := range rows {
+		users[i] = userFrom(row)
+	}
+	return users, nil
+}
+
+// Names returns the names of the given people, to staff. Unknown ids are left out.
+func (s *Service) Names(ctx context.Context, actor access.Actor, ids []int64) (map[int64]string, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return nil, err
+	}
+	rows, err := s.queries(ctx).UserListNames(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read names: %w", err)
+	}
+	names := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		names[row.ID] = row.Name
+	}
+	return names, nil
+}
