@@ -1,0 +1,65 @@
+// Package migrations holds the database schema and brings a database up to it.
+package migrations
+
+import (
+	"context"
+	"embed"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/pressly/goose/v3"
+)
+
+//go:embed *.sql
+var files embed.FS
+
+const (
+	lockID    = 0x68656164726f6f6d // "headroom"
+	lockRetry = 50 * time.Millisecond
+)
+
+// Up applies the migrations that the database lacks. Any number of nodes may
+// call it at once.
+//
+// The lock belongs to a transaction, so it holds behind a pooler such as
+// PgBouncer and ends with a killed node. Goose's session lock does not do the
+// first, nor its table lock the second. A waiting node holds no connection of
+// the pooler's, which the migrating node might need.
+func Up(ctx context.Context, pool *pgxpool.Pool) error {
+	for {
+		var locked bool
+		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+			if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = 0"); err != nil {
+				return err
+			}
+			err := tx.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock($1)", int64(lockID)).Scan(&locked)
+			if err != nil || !locked {
+				return err
+			}
+			return apply(ctx, pool.Config().ConnConfig)
+		})
+		if err != nil {
+			return fmt.Errorf("migrate the database: %w", err)
+		}
+		if locked {
+			return nil
+		}
+		time.Sleep(lockRetry)
+	}
+}
+
+func apply(ctx context.Context, config *pgx.ConnConfig) error {
+	db := stdlib.OpenDB(*config)
+	defer db.Close()
+	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
+		// A service that embeds Headroom may register migrations of its own.
+		goose.WithDisableGlobalRegistry(true), goose.WithTableName("headroom_migrations"))
+	if err != nil {
+		return err
+	}
+	_, err = provider.Up(ctx)
+	return err
+}
