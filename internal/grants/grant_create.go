@@ -1,0 +1,124 @@
+package grants
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/grants/store"
+)
+
+// MaxLive is the most grants of one account that are live and unspent at any moment.
+const MaxLive = 16
+
+// Create makes a grant, in the name of the actor.
+func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int64, in Input) (Status, error) {
+	if err := actor.RequireOn(access.ManageAccounts, accountID); err != nil {
+		return Status{}, err
+	}
+	var status Status
+	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
+		q := store.New(tx)
+		// The lock makes an account's grants one at a time, so that none slips past MaxLive.
+		closesAt, err := q.AccountLock(ctx, accountID)
+		if errors.Is(err, pgx.ErrNoRows) {
+			return fault.New(fault.NotFound, "There is no such account.")
+		} else if err != nil {
+			return fmt.Errorf("lock account: %w", err)
+		}
+
+		var fields fault.Fields
+		g := in.check(&fields, tx.Now)
+		g.AccountID = accountID
+		if actor.UserID != 0 {
+			g.AuthorID = &actor.UserID
+		}
+		if closesAt != nil && !g.StartsAt.Before(*closesAt) {
+			fields.Add("starts_at", "must be before the account's end, %s", closesAt.UTC().Format(time.RFC3339))
+		}
+		if err := errors.Join(checkKey(ctx, q, &fields, g), checkCurrency(ctx, q, &fields, g)); err != nil {
+			return err
+		}
+		if err := fields.Err(); err != nil {
+			return err
+		}
+		if err := checkRoom(ctx, q, g); err != nil {
+			return err
+		}
+
+		row, err := q.GrantInsert(ctx, g)
+		if err != nil {
+			return fmt.Errorf("insert grant: %w", err)
+		}
+		status = statusOf(store.GrantGetRow{Grant: row}, actor, tx.Now)
+		return record(ctx, tx, "grant.create", nil, &status.Grant)
+	})
+	return status, err
+}
+
+func checkKey(ctx context.Context, q *store.Queries, fields *fault.Fields, g store.GrantInsertParams) error {
+	if g.KeyID == nil {
+		return nil
+	}
+	revokedAt, err := q.KeyGetRevoked(ctx, store.KeyGetRevokedParams{ID: *g.KeyID, AccountID: g.AccountID})
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		fields.Add("key_id", "must be the id of one of this account's keys")
+	case err != nil:
+		return fmt.Errorf("find key: %w", err)
+	case revokedAt != nil:
+		fields.Add("key_id", "is a revoked key")
+	}
+	return nil
+}
+
+func checkCurrency(ctx context.Context, q *store.Queries, fields *fault.Fields, g store.GrantInsertParams) error {
+	if g.Price == nil {
+		return nil
+	}
+	currency, err := q.AccountCurrency(ctx, g.AccountID)
+	if err != nil {
+		return fmt.Errorf("find currency: %w", err)
+	}
+	if currency == "" {
+		fields.Add("price", "needs the account to have a currency: give its plan a price, which may be 0")
+	}
+	return nil
+}
+
+// checkRoom refuses a grant if MaxLive others are live at some moment of its
+// life. Their number only rises when one starts, so those moments are enough.
+func checkRoom(ctx context.Context, q *store.Queries, g store.GrantInsertParams) error {
+	others, err := q.GrantListUnspent(ctx, store.GrantListUnspentParams{AccountID: g.AccountID, After: g.StartsAt})
+	if err != nil {
+		return fmt.Errorf("list unspent grants: %w", err)
+	}
+	for _, starting := range others {
+		at := starting.StartsAt
+		if at.Before(g.StartsAt) {
+			at = g.StartsAt
+		}
+		if !lastsPast(g.EndsAt, at) {
+			continue
+		}
+		live := 0
+		for _, other := range others {
+			if !other.StartsAt.After(at) && lastsPast(other.EndsAt, at) {
+				live++
+			}
+		}
+		if live >= MaxLive {
+			return fault.New(fault.Conflict, "The account has %d grants live and unspent at %s, which is the most. Revoke one, or choose other dates.",
+				MaxLive, at.UTC().Format(time.RFC3339))
+		}
+	}
+	return nil
+}
+
+func lastsPast(end *time.Time, t time.Time) bool { return end == nil || end.After(t) }
