@@ -45,7 +45,7 @@ func (u Update) apply(fields *fault.Fields, key *Key, now time.Time) {
 		fields.Text("name", key.Name, maxNameChars)
 	}
 	if u.ExpiresAt.given {
-		at := inUTC(u.ExpiresAt.value)
+		at := asStored(u.ExpiresAt.value)
 		// An expired key may be saved with the expiry that it has.
 		if at != nil && (key.ExpiresAt == nil || !at.Equal(*key.ExpiresAt)) {
 			if at.After(now) {
@@ -64,8 +64,8 @@ func (u Update) apply(fields *fault.Fields, key *Key, now time.Time) {
 	}
 }
 
-// inUTC also cuts a time to the millisecond that enforcement works in.
-func inUTC(t *time.Time) *time.Time {
+// asStored returns a time in UTC, to the millisecond that enforcement works in.
+func asStored(t *time.Time) *time.Time {
 	if t == nil {
 		return nil
 	}

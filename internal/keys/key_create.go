@@ -71,7 +71,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 		if err != nil {
 			return fmt.Errorf("insert key: %w", err)
 		}
-		issued.Key = fromRow(row)
+		issued.Key = Key(row)
 		if err := addSecret(ctx, tx, row.ID, c, field); err != nil {
 			return err
 		}

@@ -40,7 +40,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, accountID, after
 	}
 	keys := make([]Key, len(rows))
 	for i, row := range rows {
-		keys[i] = fromRow(row)
+		keys[i] = Key(row)
 	}
 	return keys, nil
 }
@@ -57,13 +57,7 @@ func permitted(actor access.Actor, p access.Permission, row store.Key, err error
 	if row.ID == 0 {
 		return Key{}, fault.New(fault.NotFound, "There is no such key.")
 	}
-	return fromRow(row), nil
-}
-
-func fromRow(row store.Key) Key {
-	key := Key(row)
-	key.CreatedAt, key.ExpiresAt, key.RevokedAt = key.CreatedAt.UTC(), inUTC(key.ExpiresAt), inUTC(key.RevokedAt)
-	return key
+	return Key(row), nil
 }
 
 // record tells the nodes and the audit log of a key's change.
