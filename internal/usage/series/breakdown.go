@@ -1,0 +1,108 @@
+package series
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/usage/series/store"
+)
+
+// Breakdown is an account's usage three ways, each with the largest first.
+// Keys and Endpoints each sum to Total.
+type Breakdown struct {
+	Total     Figures   `json:"total"`
+	Keys      []Part    `json:"keys"`
+	Endpoints []Part    `json:"endpoints"`
+	Refusals  []Refusal `json:"refusals"`
+}
+
+// Part is the usage of one key or one endpoint.
+type Part struct {
+	ID   int64  `json:"id,string" doc:"0 for usage that has no key, or matched no endpoint."`
+	Name string `json:"name" doc:"The key's name, or the endpoint's method and path."`
+	Figures
+}
+
+// The names of the parts whose id is 0.
+const (
+	NoKey      = "recorded usage"
+	NoEndpoint = "other"
+)
+
+// Breakdown returns the usage of the days that Days returns for the same range.
+func (s *Service) Breakdown(ctx context.Context, actor access.Actor, account *accounts.Account, r Range) (Breakdown, error) {
+	sp, err := s.readable(actor, account, r, MaxDays)
+	if err != nil {
+		return Breakdown{}, err
+	}
+	first, last := sp.days()
+	rows, err := s.rows(ctx, sp, store.SeriesListParams{
+		AccountID: account.ID, Grain: daily.id, FirstBucket: first, LastBucket: last, WithBreakdown: true,
+	})
+	if err != nil {
+		return Breakdown{}, err
+	}
+	var (
+		breakdown Breakdown
+		sum       tally
+	)
+	for _, row := range rows {
+		breakdown.Total.Add(figuresOfRow(row))
+		if err := sum.add(row.Breakdown); err != nil {
+			return Breakdown{}, err
+		}
+	}
+	keyNames, err := keys.Names(ctx, s.store.DB(ctx), sum.ids(byKey))
+	if err != nil {
+		return Breakdown{}, err
+	}
+	endpointNames, err := s.endpointNames(ctx, sum.ids(byEndpoint))
+	if err != nil {
+		return Breakdown{}, err
+	}
+	breakdown.Keys = sum.parts(byKey, keyNames, NoKey)
+	breakdown.Endpoints = sum.parts(byEndpoint, endpointNames, NoEndpoint)
+	breakdown.Refusals = sum.refusals()
+	return breakdown, nil
+}
+
+func (s *Service) endpointNames(ctx context.Context, ids []int64) (map[int64]string, error) {
+	rows, err := s.queries(ctx).EndpointNames(ctx, ids)
+	if err != nil {
+		return nil, fmt.Errorf("read endpoint names: %w", err)
+	}
+	names := make(map[int64]string, len(rows))
+	for _, row := range rows {
+		names[row.ID] = row.Method + " " + row.Path
+	}
+	return names, nil
+}
+
+// of returns the shares of one dimension that have not cancelled out.
+func (t *tally) of(d dimension) []share {
+	return slices.DeleteFunc(slices.Clone(t.shares), func(s share) bool { return s.dimension != d || s.Figures == Figures{} })
+}
+
+func (t *tally) ids(d dimension) []int64 {
+	ids := []int64{}
+	for _, s := range t.of(d) {
+		ids = append(ids, s.id)
+	}
+	return ids
+}
+
+func (t *tally) parts(d dimension, names map[int64]string, unnamed string) []Part {
+	parts := []Part{}
+	for _, s := range t.of(d) {
+		parts = append(parts, Part{ID: s.id, Name: cmp.Or(names[s.id], unnamed), Figures: s.Figures})
+	}
+	slices.SortFunc(parts, func(a, b Part) int {
+		return cmp.Or(cmp.Compare(b.Units, a.Units), cmp.Compare(b.Requests+b.Refused, a.Requests+a.Refused), cmp.Compare(a.ID, b.ID))
+	})
+	return parts
+}

@@ -1,0 +1,67 @@
+-- name: SeriesLock :exec
+SELECT pg_advisory_xact_lock(hashtext('headroom usage series'));
+
+-- name: DetailBacklog :one
+SELECT coalesce((SELECT min(id) FROM usage_details), 0)::bigint AS first_id,
+       coalesce((SELECT max(id) FROM usage_details), 0)::bigint AS last_id,
+       (SELECT coalesce(sum(octet_length(lines)), 0) FROM (SELECT lines FROM usage_details ORDER BY id LIMIT @most) d)::bigint AS bytes;
+
+-- Takes the oldest rows until they reach most_bytes, and always at least one.
+-- name: DetailTake :many
+DELETE FROM usage_details WHERE id = ANY (ARRAY(
+    SELECT w.id FROM (
+        SELECT d.id, sum(d.size) OVER (ORDER BY d.id) - d.size AS bytes_before
+        FROM (SELECT u.id, octet_length(u.lines) AS size FROM usage_details u
+              WHERE u.id <= @last_id ORDER BY u.id LIMIT @most) d
+    ) w WHERE w.bytes_before < @most_bytes::bigint))
+RETURNING id, lines;
+
+-- name: PartitionAdd :exec
+SELECT usage_series_add_partition(@grain::smallint, @first_bucket::bigint, @end_bucket::bigint);
+
+-- name: PartitionDrop :exec
+SELECT usage_series_drop_partitions(@grain::smallint, @before_bucket::bigint);
+
+-- The LIMIT keeps this one index probe for each row, whatever the statistics
+-- of a new partition say.
+-- name: BreakdownList :many
+SELECT s.account_id, s.bucket, s.period, s.breakdown
+FROM (SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@buckets::bigint[]) AS bucket,
+             unnest(@periods::bigint[]) AS period) w
+CROSS JOIN LATERAL (
+    SELECT u.account_id, u.bucket, u.period, u.breakdown FROM usage_series u
+    WHERE u.account_id = w.account_id AND u.grain = @grain AND u.bucket = w.bucket AND u.period = w.period LIMIT 1
+) s;
+
+-- name: SeriesAdd :exec
+INSERT INTO usage_series AS s (account_id, grain, bucket, period, requests, refused, observed, shadowed,
+                               included, granted, overage, unbilled, breakdown)
+SELECT unnest(@accounts::bigint[]), @grain, unnest(@buckets::bigint[]), unnest(@periods::bigint[]),
+       unnest(@requests::bigint[]), unnest(@refused::bigint[]), unnest(@observed::bigint[]), unnest(@shadowed::bigint[]),
+       unnest(@included::bigint[]), unnest(@granted::bigint[]), unnest(@overage::bigint[]), unnest(@unbilled::bigint[]),
+       unnest(@breakdowns::bytea[])
+ON CONFLICT (account_id, grain, bucket, period) DO UPDATE SET
+    requests  = s.requests + excluded.requests,
+    refused   = s.refused + excluded.refused,
+    observed  = s.observed + excluded.observed,
+    shadowed  = s.shadowed + excluded.shadowed,
+    included  = s.included + excluded.included,
+    granted   = s.granted + excluded.granted,
+    overage   = s.overage + excluded.overage,
+    unbilled  = s.unbilled + excluded.unbilled,
+    breakdown = excluded.breakdown;
+
+-- name: SeriesList :many
+SELECT bucket, requests, refused, observed, shadowed, included, granted, overage, unbilled,
+       (CASE WHEN @with_breakdown::boolean THEN breakdown END)::bytea AS breakdown
+FROM usage_series
+WHERE account_id = @account_id AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket
+  AND (sqlc.narg(period)::bigint IS NULL OR period = sqlc.narg(period)::bigint);
+
+-- name: SeriesListRefused :many
+SELECT account_id, breakdown FROM usage_series
+WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket
+  AND (refused <> 0 OR observed <> 0 OR shadowed <> 0);
+
+-- name: EndpointNames :many
+SELECT id, method, path FROM endpoints WHERE id = ANY (@ids::bigint[]);
