@@ -1,0 +1,71 @@
+-- name: PlanLoad :many
+SELECT p.id, p.slug, p.name, p.limits, p.quota, p.revision, p.archived_at,
+       coalesce(a.slug, '')::text AS private_to,
+       (SELECT jsonb_agg(d.price || jsonb_build_object('id', d.id::text, 'set_at', d.set_at) ORDER BY d.id)
+        FROM plan_prices d WHERE d.plan_id = p.id)::jsonb AS prices,
+       (SELECT coalesce(jsonb_agg(jsonb_build_object(
+                   'id', e.id, 'method', e.method, 'path', e.path, 'cost', o.cost, 'blocked', o.cost IS NULL
+               ) ORDER BY e.id), '[]')
+        FROM plan_overrides o JOIN endpoints e ON e.id = o.endpoint_id WHERE o.plan_id = p.id)::jsonb AS overrides
+FROM plans p
+LEFT JOIN accounts a ON a.id = p.private_to
+WHERE p.id = ANY (coalesce(sqlc.narg(ids)::bigint[], ARRAY(SELECT every.id FROM plans every)))
+ORDER BY p.slug;
+
+-- name: PlanFind :one
+SELECT id FROM plans WHERE slug = @slug;
+
+-- name: PlanList :many
+SELECT id FROM plans
+WHERE slug > @after AND (archived_at IS NULL OR @archived::boolean)
+ORDER BY slug LIMIT @most::bigint;
+
+-- name: PlanCountAccounts :many
+SELECT s.plan_id, count(*) AS accounts
+FROM account_stints s JOIN accounts a ON a.id = s.account_id
+WHERE s.plan_id = ANY (@ids::bigint[]) AND s.since <= @now::timestamptz AND s.until > @now::timestamptz
+  AND (a.ends_at IS NULL OR a.ends_at > @now::timestamptz)
+GROUP BY s.plan_id;
+
+-- name: PlanLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('headroom plans', 0));
+
+-- name: PlanLockShared :exec
+SELECT pg_advisory_xact_lock_shared(hashtextextended('headroom plans', 0));
+
+-- name: PlanUpsert :one
+INSERT INTO plans (slug, name, limits, quota, private_to)
+VALUES (@slug, @name, @limits, @quota, nullif(@private_to::bigint, 0))
+ON CONFLICT (slug) DO UPDATE
+SET name = excluded.name, limits = excluded.limits, quota = excluded.quota,
+    private_to = excluded.private_to, revision = plans.revision + 1
+RETURNING id;
+
+-- name: PlanArchive :exec
+UPDATE plans SET archived_at = @now::timestamptz, revision = revision + 1 WHERE id = @id;
+
+-- name: PriceInsert :exec
+INSERT INTO plan_prices (plan_id, set_at, price) VALUES (@plan_id, @set_at, @price);
+
+-- name: PriceRespell :exec
+UPDATE plan_prices SET price = @price WHERE id = @id;
+
+-- name: OverrideDelete :exec
+DELETE FROM plan_overrides WHERE plan_id = @plan_id;
+
+-- name: OverrideInsert :exec
+INSERT INTO plan_overrides (plan_id, endpoint_id, cost)
+SELECT @plan_id, unnest(@endpoint_ids::bigint[]), nullif(unnest(@costs::bigint[]), -1);
+
+-- name: AccountFind :one
+SELECT id FROM accounts WHERE slug = @slug;
+
+-- Some open accounts that are on the plan or scheduled to be. Given a currency,
+-- only those that have another.
+-- name: AccountListOnPlan :many
+SELECT DISTINCT a.slug
+FROM account_stints s JOIN accounts a ON a.id = s.account_id
+WHERE s.plan_id = @plan_id::bigint AND s.until > @now::timestamptz
+  AND (a.ends_at IS NULL OR a.ends_at > @now::timestamptz) AND a.id <> @except_id::bigint
+  AND (@currency::text = '' OR a.id IN (SELECT c.account_id FROM account_currencies c WHERE c.currency <> @currency::text))
+ORDER BY a.slug LIMIT @most::bigint;

@@ -1,0 +1,75 @@
+-- +goose Up
+
+-- The first_ columns are as the account was created; plan_changes and
+-- calendar_changes hold what came after.
+CREATE TABLE accounts (
+    id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    slug          text COLLATE "C" NOT NULL UNIQUE,
+    name          text        NOT NULL,
+    first_plan_id bigint      NOT NULL REFERENCES plans,
+    first_anchor  timestamptz NOT NULL,
+    first_zone    text        NOT NULL,
+    manager_id    bigint REFERENCES users ON DELETE SET NULL,
+    starts_at     timestamptz NOT NULL,
+    ends_at       timestamptz CHECK (ends_at >= starts_at),
+    suspended     boolean     NOT NULL DEFAULT false,
+    observe       boolean     NOT NULL DEFAULT false,
+    created_at    timestamptz NOT NULL,
+    archived_at   timestamptz
+);
+CREATE INDEX accounts_first_plan ON accounts (first_plan_id);
+CREATE INDEX accounts_manager ON accounts (manager_id, slug);
+
+ALTER TABLE plans ADD FOREIGN KEY (private_to) REFERENCES accounts;
+
+-- Of two changes with the same effective_at, the higher id wins.
+CREATE TABLE plan_changes (
+    id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    account_id   bigint      NOT NULL REFERENCES accounts,
+    plan_id      bigint      NOT NULL REFERENCES plans,
+    effective_at timestamptz NOT NULL,
+    created_at   timestamptz NOT NULL,
+    cancelled_at timestamptz
+);
+CREATE INDEX plan_changes_account ON plan_changes (account_id, effective_at, id);
+
+CREATE TABLE calendar_changes (
+    account_id   bigint      NOT NULL REFERENCES accounts,
+    effective_at timestamptz NOT NULL,
+    anchor       timestamptz NOT NULL,
+    zone         text        NOT NULL,
+    PRIMARY KEY (account_id, effective_at)
+);
+
+CREATE TABLE memberships (
+    user_id    bigint NOT NULL REFERENCES users ON DELETE CASCADE,
+    account_id bigint NOT NULL REFERENCES accounts,
+    role       text   NOT NULL CHECK (role IN ('owner', 'reader')),
+    PRIMARY KEY (user_id, account_id)
+);
+CREATE INDEX memberships_account ON memberships (account_id);
+
+-- Each stretch [since, until) that an account spends on a plan, whether or not
+-- the account is open then. The last one runs until infinity.
+CREATE VIEW account_stints AS
+SELECT a.id AS account_id, a.first_plan_id AS plan_id, a.created_at AS since,
+       coalesce(c.first_at, 'infinity')::timestamptz AS until
+FROM accounts a
+LEFT JOIN (
+    SELECT account_id, min(effective_at) AS first_at
+    FROM plan_changes WHERE cancelled_at IS NULL GROUP BY account_id
+) c ON c.account_id = a.id
+UNION ALL
+SELECT account_id, plan_id, effective_at,
+       lead(effective_at, 1, 'infinity') OVER (PARTITION BY account_id ORDER BY effective_at, id)
+FROM plan_changes WHERE cancelled_at IS NULL;
+
+-- The currency of each price that has applied or will apply to an account.
+CREATE VIEW account_currencies AS
+SELECT s.account_id, p.currency
+FROM account_stints s
+JOIN plan_prices p ON p.plan_id = s.plan_id AND p.set_at <= s.until
+WHERE p.currency <> '' AND NOT EXISTS (
+    SELECT 1 FROM plan_prices newer
+    WHERE newer.plan_id = p.plan_id AND newer.id > p.id AND newer.set_at <= s.since
+);
