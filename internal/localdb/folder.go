@@ -35,7 +35,7 @@ func openFolder(path string) (*folder, error) {
 		return nil, err
 	}
 	// The folder's mode is all that guards the socket.
-	if err := os.Chmod(path, 0o700); err != nil {
+	if err := os.Chmod(path, 0o700); err != nil { //nolint:gosec // A folder needs the search bit.
 		return nil, err
 	}
 	file, err := os.Open(path)

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"os"
 	"os/user"
-	"path/filepath"
 	"strconv"
 	"syscall"
 )
@@ -39,12 +38,25 @@ func leaveRoot(dir *folder) (*syscall.Credential, string, error) {
 	// Both are always decimal on Linux.
 	uid, _ := strconv.ParseUint(account.Uid, 10, 32)
 	gid, _ := strconv.ParseUint(account.Gid, 10, 32)
-	// The folder holds files already if root restored it from a copy.
-	err = filepath.WalkDir(dir.Name()+"/", func(path string, _ fs.DirEntry, err error) error {
-		if err != nil {
+	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, inherited, handOver(dir, int(uid), int(gid))
+}
+
+// handOver gives the folder to a user, with all that is in it if root restored
+// it from a copy. The folder itself goes last, so an interrupted run is repeated.
+func handOver(dir *folder, uid, gid int) error {
+	root, err := os.OpenRoot(dir.Name())
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	err = fs.WalkDir(root.FS(), ".", func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || path == "." {
 			return err
 		}
-		return os.Lchown(path, int(uid), int(gid))
+		return root.Lchown(path, uid, gid)
 	})
-	return &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}, inherited, err
+	if err != nil {
+		return err
+	}
+	return dir.Chown(uid, gid)
 }

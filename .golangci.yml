@@ -1,0 +1,222 @@
+version: "2"
+
+run:
+  build-tags: [traefik]
+  timeout: 15m
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/headroom/headroom]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard
+  enable:
+    - bidichk
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - dupl
+    - durationcheck
+    - errname
+    - errorlint
+    - exhaustive
+    - gocheckcompilerdirectives
+    - gocognit
+    - gocritic
+    - gosec
+    - intrange
+    - makezero
+    - misspell
+    - modernize
+    - nilerr
+    - nilnesserr
+    - noctx
+    - nolintlint
+    - reassign
+    - revive
+    - sloglint
+    - testifylint
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  exclusions:
+    generated: strict
+    presets: [std-error-handling]
+    rules:
+      # Tests make up their secrets, addresses and random numbers.
+      - path: _test\.go$|^internal/testenv/|^internal/app/apptest/
+        linters: [gosec]
+
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 35
+    gosec:
+      excludes:
+        - G104 # errcheck reports unchecked errors.
+        - G115 # Numbers are bounded where they come in, far from their conversions.
+        - G204 # Programs and files are named by the operator, never by a request.
+        - G304
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    testifylint:
+      disable: [require-error]
+
+    # Imports go one way. Each further rule names a package, and the folders
+    # below it, which may not import it. Tests may import upwards.
+    depguard:
+      rules:
+        client:
+          list-mode: strict
+          files: ["${config-path}/client/*.go", "!$test"]
+          allow: [$gostd]
+        test-support:
+          files: ["!$test", "!${config-path}/internal/app/apptest/**", "!${config-path}/bench/**", "!**/*test/*.go"]
+          deny:
+            - {pkg: github.com/headroom/headroom/internal/testenv, desc: it is for tests}
+            - {pkg: github.com/headroom/headroom/internal/app/apptest, desc: it is for tests}
+        below-app:
+          files:
+            - "${config-path}/internal/{demo,ui,api,gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{embedded,views,migrations}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/app, desc: imports go one way}]
+        below-demo:
+          files:
+            - "${config-path}/internal/{ui,api,gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{embedded,views,migrations}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/demo, desc: imports go one way}]
+        below-embedded:
+          files:
+            - "${config-path}/internal/{ui,api,gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{views,migrations}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/embedded, desc: imports go one way}]
+        below-ui:
+          files:
+            - "${config-path}/internal/{api,gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{views,migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/ui, desc: imports go one way}]
+        below-views:
+          files:
+            - "${config-path}/internal/{api,gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/views, desc: imports go one way}]
+        below-api:
+          files:
+            - "${config-path}/internal/{gateway,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/{migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/api, desc: imports go one way}]
+        below-gateway:
+          files:
+            - "${config-path}/internal/{billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/gateway, desc: imports go one way}]
+        below-billing:
+          files:
+            - "${config-path}/internal/{imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/billing, desc: imports go one way}]
+        below-imports:
+          files:
+            - "${config-path}/internal/{auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/imports, desc: imports go one way}]
+        below-auth:
+          files:
+            - "${config-path}/internal/{enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/auth, desc: imports go one way}]
+        below-enforce:
+          files:
+            - "${config-path}/internal/{usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/enforce, desc: imports go one way}]
+        below-usage:
+          files:
+            - "${config-path}/internal/{grants,keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/usage, desc: imports go one way}]
+        below-grants:
+          files:
+            - "${config-path}/internal/{keys,accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/grants, desc: imports go one way}]
+        below-keys:
+          files:
+            - "${config-path}/internal/{accounts,plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/keys, desc: imports go one way}]
+        below-accounts:
+          files:
+            - "${config-path}/internal/{plans,endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/accounts, desc: imports go one way}]
+        below-plans:
+          files:
+            - "${config-path}/internal/{endpoints,audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/plans, desc: imports go one way}]
+        below-endpoints:
+          files:
+            - "${config-path}/internal/{audit,change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/endpoints, desc: imports go one way}]
+        below-audit:
+          files:
+            - "${config-path}/internal/{change,access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/audit, desc: imports go one way}]
+        below-change:
+          files:
+            - "${config-path}/internal/{access,period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/change, desc: imports go one way}]
+        below-access:
+          files:
+            - "${config-path}/internal/{period,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/access, desc: imports go one way}]
+        below-enforcer:
+          files: ["${config-path}/internal/enforce/*/**", "!$test"]
+          deny: [{pkg: github.com/headroom/headroom/internal/enforce$, desc: imports go one way}]
+        below-journal:
+          files: ["${config-path}/internal/enforce/{counters,policy}/**", "!$test"]
+          deny: [{pkg: github.com/headroom/headroom/internal/enforce/journal, desc: imports go one way}]
+        below-counters:
+          files: ["${config-path}/internal/enforce/policy/**", "!$test"]
+          deny: [{pkg: github.com/headroom/headroom/internal/enforce/counters, desc: imports go one way}]
+        embedded:
+          files: ["${config-path}/embedded/**", "!$test"]
+          deny:
+            - {pkg: github.com/headroom/headroom/static, desc: embedded links no UI code}
+            - {pkg: github.com/a-h/templ, desc: embedded links no UI code}

@@ -1,0 +1,39 @@
+package migrations_test
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/testenv"
+	"github.com/headroom/headroom/migrations"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+func TestNodesThatMigrateAtOnceApplyEachFileOnce(t *testing.T) {
+	t.Parallel()
+	pool, url := testenv.EmptyDatabase(t)
+	var nodes errgroup.Group
+	for range 5 {
+		nodes.Go(func() error {
+			own, err := postgres.Open(t.Context(), url+"&pool_max_conns=1")
+			if err != nil {
+				return err
+			}
+			defer own.Close()
+			return migrations.Up(t.Context(), own)
+		})
+	}
+	require.NoError(t, nodes.Wait())
+
+	files, err := filepath.Glob("*.sql")
+	require.NoError(t, err)
+	var applied int
+	require.NoError(t, pool.QueryRow(t.Context(), "SELECT count(*) FROM headroom_migrations WHERE version_id > 0").Scan(&applied))
+	assert.Len(t, files, applied)
+}
