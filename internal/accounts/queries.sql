@@ -76,3 +76,9 @@ ORDER BY c.id DESC LIMIT @most::bigint;
 
 -- name: PlanChangeCancel :exec
 UPDATE plan_changes SET cancelled_at = @now::timestamptz WHERE id = @id;
+
+-- name: UserRole :one
+SELECT role FROM users WHERE id = @id;
+
+-- name: AccountPlansAfter :many
+SELECT plan_id FROM account_stints WHERE account_id = @account_id::bigint AND until > @now::timestamptz;

@@ -48,7 +48,7 @@ func (c Calendar) Latest() Change {
 // by now is altered.
 func (c Calendar) With(rule Rule, now time.Time) Calendar {
 	next := c.asOf(now)
-	if rule = rule.normal(); !rule.equal(next.Latest().Rule) {
+	if rule = rule.normal(); !rule.Equal(next.Latest().Rule) {
 		next.changes = append(slices.Clone(next.changes), Change{Rule: rule, From: next.At(now).End})
 	}
 	return next

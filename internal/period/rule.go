@@ -13,8 +13,9 @@ type Rule struct {
 
 func (r Rule) normal() Rule { return Rule{Anchor: r.Anchor.UTC().Truncate(time.Second), Zone: r.Zone} }
 
-func (r Rule) equal(other Rule) bool {
-	return r.Anchor.Equal(other.Anchor) && r.Zone.String() == other.Zone.String()
+// Equal reports whether two rules have the same zone and, to the second, anchor.
+func (r Rule) Equal(other Rule) bool {
+	return r.Anchor.Unix() == other.Anchor.Unix() && r.Zone.String() == other.Zone.String()
 }
 
 // month returns the regular month that holds t.

@@ -56,3 +56,15 @@ func decode(row store.PlanLoadRow) (Plan, error) {
 	}
 	return plan, nil
 }
+
+// LoadOne is Load for the id of a plan that is known to exist.
+func LoadOne(ctx context.Context, db change.DB, id int64) (Plan, error) {
+	plans, err := Load(ctx, db, []int64{id})
+	if err != nil {
+		return Plan{}, err
+	}
+	if len(plans) == 0 {
+		return Plan{}, fmt.Errorf("load plan %d: no such plan", id)
+	}
+	return plans[0], nil
+}

@@ -47,6 +47,14 @@ func (p *Plan) Input() Input {
 	}
 }
 
+// Currency returns the currency of the newest price, or "" if that is free.
+func (p *Plan) Currency() string {
+	if p.Price == nil {
+		return ""
+	}
+	return p.Price.Currency
+}
+
 // PriceAt returns the newest price set at or before t, or else the first.
 func (p *Plan) PriceAt(t time.Time) DatedPrice {
 	i := len(p.Prices) - 1

@@ -69,3 +69,6 @@ WHERE s.plan_id = @plan_id::bigint AND s.until > @now::timestamptz
   AND (a.ends_at IS NULL OR a.ends_at > @now::timestamptz) AND a.id <> @except_id::bigint
   AND (@currency::text = '' OR a.id IN (SELECT c.account_id FROM account_currencies c WHERE c.currency <> @currency::text))
 ORDER BY a.slug LIMIT @most::bigint;
+
+-- name: EndpointListByShape :many
+SELECT id, method, path, shape, archived FROM endpoints WHERE shape = ANY (@shapes::text[]);

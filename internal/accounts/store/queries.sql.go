@@ -236,6 +236,35 @@ func (q *Queries) AccountLock(ctx context.Context, slug string) (int64, error) {
 	return id, err
 }
 
+const accountPlansAfter = `-- name: AccountPlansAfter :many
+SELECT plan_id FROM account_stints WHERE account_id = $1::bigint AND until > $2::timestamptz
+`
+
+type AccountPlansAfterParams struct {
+	AccountID int64
+	Now       time.Time
+}
+
+func (q *Queries) AccountPlansAfter(ctx context.Context, arg AccountPlansAfterParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, accountPlansAfter, arg.AccountID, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var plan_id int64
+		if err := rows.Scan(&plan_id); err != nil {
+			return nil, err
+		}
+		items = append(items, plan_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const accountUpdate = `-- name: AccountUpdate :exec
 UPDATE accounts
 SET name = $1, manager_id = $2, starts_at = $3, ends_at = $4,
@@ -429,4 +458,15 @@ func (q *Queries) PlanNames(ctx context.Context, ids []int64) ([]PlanNamesRow, e
 		return nil, err
 	}
 	return items, nil
+}
+
+const userRole = `-- name: UserRole :one
+SELECT role FROM users WHERE id = $1
+`
+
+func (q *Queries) UserRole(ctx context.Context, id int64) (string, error) {
+	row := q.db.QueryRow(ctx, userRole, id)
+	var role string
+	err := row.Scan(&role)
+	return role, err
 }

@@ -66,6 +66,44 @@ func (q *Queries) AccountListOnPlan(ctx context.Context, arg AccountListOnPlanPa
 	return items, nil
 }
 
+const endpointListByShape = `-- name: EndpointListByShape :many
+SELECT id, method, path, shape, archived FROM endpoints WHERE shape = ANY ($1::text[])
+`
+
+type EndpointListByShapeRow struct {
+	ID       int64
+	Method   string
+	Path     string
+	Shape    string
+	Archived bool
+}
+
+func (q *Queries) EndpointListByShape(ctx context.Context, shapes []string) ([]EndpointListByShapeRow, error) {
+	rows, err := q.db.Query(ctx, endpointListByShape, shapes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []EndpointListByShapeRow
+	for rows.Next() {
+		var i EndpointListByShapeRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Method,
+			&i.Path,
+			&i.Shape,
+			&i.Archived,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const overrideDelete = `-- name: OverrideDelete :exec
 DELETE FROM plan_overrides WHERE plan_id = $1
 `

@@ -1,0 +1,63 @@
+package accounts
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts/store"
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/plans"
+)
+
+// Filter chooses a page of accounts.
+type Filter struct {
+	// Search is part of a name or a slug, in any letter case.
+	Search string
+	// ManagerID, unless 0, lists only that person's accounts.
+	ManagerID int64
+	// Archived lists archived accounts too.
+	Archived bool
+	// After is the cursor that the page before returned.
+	After string
+	// Limit is the size of the page; 0 means the default.
+	Limit int
+}
+
+// List returns a page of the accounts that the actor may read, by slug, and the
+// next page's cursor or "".
+func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (page []Account, next string, err error) {
+	if err := requireReader(actor); err != nil {
+		return nil, "", err
+	}
+	var problems fault.Fields
+	limit := plans.CheckPage(&problems, filter.After, filter.Limit)
+	params := store.AccountListParams{
+		Search: strings.TrimSpace(filter.Search), ManagerID: filter.ManagerID,
+		Archived: filter.Archived, After: filter.After, Most: int64(limit) + 1,
+	}
+	if params.Search != "" {
+		problems.Text("search", params.Search, MaxNameLength)
+	}
+	if err := problems.Err(); err != nil {
+		return nil, "", err
+	}
+	if actor.Role == access.Partner {
+		// Not nil even when empty, since nil means every account.
+		params.OnlyIds = slices.AppendSeq([]int64{}, maps.Keys(actor.Accounts))
+	}
+	ids, err := store.New(s.store.DB(ctx)).AccountList(ctx, params)
+	if err != nil {
+		return nil, "", fmt.Errorf("list accounts: %w", err)
+	}
+	if page, err = read(ctx, s.store.DB(ctx), ids, s.store.Now()); err != nil {
+		return nil, "", err
+	}
+	if len(page) > limit {
+		page, next = page[:limit], page[limit-1].Slug
+	}
+	return page, next, nil
+}
