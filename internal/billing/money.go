@@ -1,0 +1,59 @@
+package billing
+
+import (
+	"fmt"
+	"math/big"
+
+	"github.com/bojanz/currency"
+)
+
+// Amounts are worked out as exact fractions, since a prorated price is no
+// finite decimal, and are kept as decimal strings.
+
+// minorDigits returns the decimals of a currency, and 2 for none.
+func minorDigits(code string) int {
+	if digits, ok := currency.GetDigits(code); ok {
+		return int(digits)
+	}
+	return 2
+}
+
+// charge returns price × quantity, rounded half up to the currency's minor unit.
+func charge(price string, quantity *big.Rat, code string) (string, error) {
+	amount, ok := new(big.Rat).SetString(price)
+	if !ok {
+		return "", fmt.Errorf("the price %q is no decimal", price)
+	}
+	// The sum turns the "-0.00" of a tiny credit into "0.00".
+	return sum(code, amount.Mul(amount, quantity).FloatString(minorDigits(code))), nil
+}
+
+// sum adds amounts that charge or sum returned. An empty amount is zero.
+func sum(code string, amounts ...string) string {
+	var total, term big.Rat
+	for _, amount := range amounts {
+		if _, ok := term.SetString(amount); ok {
+			total.Add(&total, &term)
+		}
+	}
+	return total.FloatString(minorDigits(code))
+}
+
+// Amounts is what is owed, by kind of line. Each is a decimal with exactly the
+// currency's decimals.
+type Amounts struct {
+	// Currency is empty for an account that has never had a price.
+	Currency      string `json:"currency"`
+	BaseAmount    string `json:"base_amount"`
+	GrantsAmount  string `json:"grants_amount"`
+	OverageAmount string `json:"overage_amount"`
+	TotalAmount   string `json:"total_amount"`
+}
+
+// add adds amounts of the same currency.
+func (a *Amounts) add(other Amounts) {
+	a.BaseAmount = sum(a.Currency, a.BaseAmount, other.BaseAmount)
+	a.GrantsAmount = sum(a.Currency, a.GrantsAmount, other.GrantsAmount)
+	a.OverageAmount = sum(a.Currency, a.OverageAmount, other.OverageAmount)
+	a.TotalAmount = sum(a.Currency, a.BaseAmount, a.GrantsAmount, a.OverageAmount)
+}

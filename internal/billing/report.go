@@ -1,0 +1,201 @@
+package billing
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/billing/store"
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// MonthLayout is how Filter.Month is written.
+const MonthLayout = "2006-01"
+
+// reportBatch is how many accounts are read and priced at a time.
+const reportBatch = 500
+
+// Filter says which periods a report covers. The zero Filter is every account's
+// current period. A period in which its account was not open is left out,
+// unless it has units or charges.
+type Filter struct {
+	// At picks the period that holds it.
+	At time.Time
+	// Month, such as "2027-03", picks the periods that start in it, in each
+	// account's zone. After a change of anchor there may be none, or two.
+	Month string
+	// Search keeps the accounts whose name or slug contains it, in any case.
+	Search string
+}
+
+// Row is one period of one account.
+type Row struct {
+	Account     string `json:"account" doc:"The account's slug."`
+	AccountName string `json:"account_name"`
+	Plan        string `json:"plan" doc:"The slug of the period's latest plan so far."`
+	PlanName    string `json:"plan_name"`
+	TimeZone    string `json:"time_zone"`
+	Usage
+}
+
+// Page is part of a report, by slug. An account's rows are never split.
+type Page struct {
+	Rows []Row
+	// Next is the after of the next page, and empty on the last.
+	Next string
+}
+
+// Total sums the rows of one currency.
+type Total struct {
+	Periods int64 `json:"periods"`
+	series.Figures
+	Amounts
+}
+
+// Report returns the rows of up to limit accounts whose slugs follow after.
+func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter, after string, limit int) (Page, error) {
+	page, listed, last := Page{Rows: []Row{}}, 0, ""
+	for row, err := range s.rows(ctx, actor, filter, after) {
+		if err != nil {
+			return Page{}, err
+		}
+		if row.Account != last {
+			if listed++; listed > limit {
+				page.Next = last
+				break
+			}
+		}
+		page.Rows, last = append(page.Rows, row), row.Account
+	}
+	return page, nil
+}
+
+// Totals sums a whole report by currency, in order of currency. Accounts that
+// have never had a price come first, under an empty currency.
+func (s *Service) Totals(ctx context.Context, actor access.Actor, filter Filter) ([]Total, error) {
+	byCurrency := map[string]Total{}
+	for row, err := range s.rows(ctx, actor, filter, "") {
+		if err != nil {
+			return nil, err
+		}
+		total := byCurrency[row.Currency]
+		total.Currency = row.Currency
+		total.Periods++
+		total.Add(row.Figures)
+		total.add(row.Amounts)
+		byCurrency[row.Currency] = total
+	}
+	totals := slices.AppendSeq([]Total{}, maps.Values(byCurrency))
+	slices.SortFunc(totals, func(a, b Total) int { return cmp.Compare(a.Currency, b.Currency) })
+	return totals, nil
+}
+
+// rows yields a report's rows, or an error and then nothing. It holds one batch
+// in memory, and no connection while its caller works.
+func (s *Service) rows(ctx context.Context, actor access.Actor, filter Filter, after string) iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		sel, err := filter.check(actor, after, s.store.Now())
+		for more := true; err == nil && more; {
+			var sheets []sheet
+			sheets, more, err = s.nextBatch(ctx, &sel)
+			for i := range sheets {
+				if sheets[i].reportable() && !yield(sheets[i].row(sel.now), nil) {
+					return
+				}
+			}
+		}
+		if err != nil {
+			yield(Row{}, err)
+		}
+	}
+}
+
+// selection is a checked Filter, and how far its report has come.
+type selection struct {
+	now, at, month time.Time
+	search, after  string
+}
+
+func (f Filter) check(actor access.Actor, after string, now time.Time) (selection, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return selection{}, err
+	}
+	var problems fault.Fields
+	sel := selection{now: now, at: cmp.Or(f.At, now), search: strings.TrimSpace(f.Search), after: after}
+	problems.Time("at", sel.at)
+	if month := strings.TrimSpace(f.Month); month != "" {
+		var err error
+		switch sel.month, err = time.Parse("2006-1", month); {
+		case err != nil:
+			problems.Add("month", "must be a year and a month, such as %s", now.Format(MonthLayout))
+		case !f.At.IsZero():
+			problems.Add("month", "can't be given together with at")
+		default:
+			problems.Time("month", sel.month)
+		}
+	}
+	if sel.search != "" {
+		problems.Text("search", sel.search, 200)
+	}
+	if after != "" {
+		problems.Slug("cursor", after)
+	}
+	return sel, problems.Err()
+}
+
+func (sel *selection) periods(calendar period.Calendar) []period.Period {
+	if sel.month.IsZero() {
+		return []period.Period{calendar.At(sel.at)}
+	}
+	// A day on either side covers every zone's offset.
+	return slices.DeleteFunc(calendar.Between(sel.month.AddDate(0, 0, -1), sel.month.AddDate(0, 1, 1)), func(p period.Period) bool {
+		return p.Start.In(calendar.Zone(p.Start)).Month() != sel.month.Month()
+	})
+}
+
+func (s *Service) nextBatch(ctx context.Context, sel *selection) (sheets []sheet, more bool, err error) {
+	db := s.store.DB(ctx)
+	ids, err := store.New(db).AccountList(ctx, store.AccountListParams{After: sel.after, Search: sel.search, Most: reportBatch})
+	if err != nil {
+		return nil, false, fmt.Errorf("list accounts to report: %w", err)
+	}
+	if len(ids) == 0 {
+		return nil, false, nil
+	}
+	list, err := accounts.Load(ctx, db, ids)
+	if err != nil {
+		return nil, false, err
+	}
+	for i := range list {
+		for _, p := range sel.periods(list[i].Calendar) {
+			sheets = append(sheets, newSheet(&list[i], p))
+		}
+		sel.after = list[i].Slug
+	}
+	if err := s.fill(ctx, sheets); err != nil {
+		return nil, false, err
+	}
+	return sheets, len(ids) == reportBatch, nil
+}
+
+func (sh *sheet) reportable() bool {
+	from, to := sh.open()
+	return from.Before(to) || sh.totals.Units() != 0 || len(sh.charges.Lines) > 0
+}
+
+func (sh *sheet) row(now time.Time) Row {
+	plan := sh.planAt(now)
+	return Row{
+		Account: sh.Account.Slug, AccountName: sh.Account.Name, Plan: plan.Slug, PlanName: plan.Name,
+		TimeZone: sh.Account.Calendar.Zone(sh.Period.Start).String(), Usage: sh.usage(),
+	}
+}
