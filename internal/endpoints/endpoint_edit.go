@@ -36,7 +36,7 @@ type Update struct {
 // Replace makes the given rules the only ones. A rule keeps its id as long as
 // its shape is the same, and gets it back if it returns after being removed.
 func (s *Service) Replace(ctx context.Context, actor access.Actor, in CatalogInput) (Catalog, error) {
-	return s.edit(ctx, actor, "endpoints.replace", func(d *draft) error {
+	return s.edit(ctx, actor, "endpoints.replace", func(_ context.Context, d *draft) error {
 		if len(in.Endpoints) > MaxEndpoints {
 			return errTooMany(len(in.Endpoints))
 		}
@@ -87,7 +87,7 @@ func (s *Service) Update(ctx context.Context, actor access.Actor, id int64, in U
 
 // Archive takes one rule out of force. Past usage keeps its name.
 func (s *Service) Archive(ctx context.Context, actor access.Actor, id int64) error {
-	_, err := s.edit(ctx, actor, "endpoint.archive", func(d *draft) error {
+	_, err := s.edit(ctx, actor, "endpoint.archive", func(_ context.Context, d *draft) error {
 		e, err := d.find(id)
 		d.archived = []Endpoint{e}
 		return err
@@ -97,7 +97,7 @@ func (s *Service) Archive(ctx context.Context, actor access.Actor, id int64) err
 
 // SetDefaultCost sets the cost of calls that match no rule.
 func (s *Service) SetDefaultCost(ctx context.Context, actor access.Actor, cost int64) error {
-	_, err := s.edit(ctx, actor, "endpoints.set_default_cost", func(d *draft) error {
+	_, err := s.edit(ctx, actor, "endpoints.set_default_cost", func(_ context.Context, d *draft) error {
 		var fields fault.Fields
 		fields.Units("default_cost", cost)
 		d.defaultCost = cost
@@ -109,7 +109,7 @@ func (s *Service) SetDefaultCost(ctx context.Context, actor access.Actor, cost i
 // editOne saves the rule that fn returns, and returns it as it was stored.
 func (s *Service) editOne(ctx context.Context, actor access.Actor, action string, fn func(*draft) (Input, error)) (Endpoint, error) {
 	var route Route
-	after, err := s.edit(ctx, actor, action, func(d *draft) error {
+	after, err := s.edit(ctx, actor, action, func(_ context.Context, d *draft) error {
 		in, err := fn(d)
 		if err != nil {
 			return err

@@ -26,3 +26,6 @@ RETURNING id, method, path, cost, public;
 
 -- name: EndpointArchive :exec
 UPDATE endpoints SET archived = true WHERE id = ANY(@ids::bigint[]);
+
+-- name: EndpointListOverridden :many
+SELECT DISTINCT endpoint_id FROM plan_overrides;

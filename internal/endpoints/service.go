@@ -61,7 +61,7 @@ func (d *draft) find(id int64) (Endpoint, error) {
 
 // edit lets fn fill in a draft, stores it and returns the new catalog. The
 // audit entry holds only the rules that changed.
-func (s *Service) edit(ctx context.Context, actor access.Actor, action string, fn func(*draft) error) (Catalog, error) {
+func (s *Service) edit(ctx context.Context, actor access.Actor, action string, fn func(context.Context, *draft) error) (Catalog, error) {
 	if err := actor.Require(access.Administer); err != nil {
 		return Catalog{}, err
 	}
@@ -71,7 +71,7 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, action string, f
 		if err != nil {
 			return err
 		}
-		if err := fn(d); err != nil {
+		if err := fn(ctx, d); err != nil {
 			return err
 		}
 		if err := d.write(ctx, tx, action); err != nil {

@@ -1,9 +1,9 @@
 package endpoints
 
 import (
-	"bytes"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // stackBytes is the longest path that is matched without allocating.
@@ -41,21 +41,21 @@ func (t *Table) Match(method, rawURI string, into []*Endpoint) []*Endpoint {
 	return found.list
 }
 
-// foldPlain appends the path in lower case to out, or returns false if
-// decoding or a rewrite could change it.
-func foldPlain(rawURI string, out []byte) ([]byte, bool) {
+// foldPlain returns the path in lower case, in the memory of out if it fits, or
+// false if decoding or a rewrite could change it.
+func foldPlain(rawURI string, out []byte) (string, bool) {
 	if rawURI == "" || rawURI[0] != '/' {
-		return nil, false
+		return "", false
 	}
 	var last byte
 	for i := 0; i < len(rawURI) && rawURI[i] != '?'; i++ {
 		c := plainLower[rawURI[i]]
 		if c == 0 || last == '/' && (c == '/' || c == '.' && mayBeDots(rawURI[i+1:])) {
-			return nil, false
+			return "", false
 		}
 		out, last = append(out, c), c
 	}
-	return out, true
+	return unsafe.String(&out[0], len(out)), true //nolint:gosec // Nothing writes to out again.
 }
 
 func mayBeDots(afterDot string) bool {
@@ -76,7 +76,7 @@ func (t *Table) readAll(found *candidates, method, rawURI string) {
 		return
 	}
 	for _, path := range paths {
-		folded := []byte(foldCase(path))
+		folded := foldCase(path)
 		t.read(found, method, path, folded, 1)
 		if strings.Contains(path, "//") {
 			// Some routers let a parameter take the nothing between two slashes.
@@ -87,7 +87,7 @@ func (t *Table) readAll(found *candidates, method, rawURI string) {
 
 // read adds the winners for one path: to routers that ignore letter case and a
 // trailing slash, and to those that mind either or both.
-func (t *Table) read(found *candidates, method, path string, folded []byte, least int) {
+func (t *Table) read(found *candidates, method, path string, folded string, least int) {
 	path, slash := cutTrailingSlash(path)
 	if slash || path == "" {
 		folded = folded[:len(folded)-1]
@@ -99,7 +99,7 @@ func (t *Table) read(found *candidates, method, path string, folded []byte, leas
 	t.readAs(found, search{method: method, path: path, slash: slash, least: least}, folded)
 }
 
-func (t *Table) readAs(found *candidates, s search, folded []byte) {
+func (t *Table) readAs(found *candidates, s search, folded string) {
 	winner := s.walk(&t.root, folded)
 	found.add(winner)
 	// A stricter router matches fewer rules, so it agrees if it matches this one.
@@ -140,15 +140,15 @@ type search struct {
 
 // walk returns the winning rule at or below n for the rest of the folded path.
 // The trie is a tree, so no node is visited twice.
-func (s *search) walk(n *node, rest []byte) *rule {
+func (s *search) walk(n *node, rest string) *rule {
 	if n == nil {
 		return nil
 	}
 	var winner *rule
-	if len(rest) == 0 {
+	if rest == "" {
 		winner = s.pick(n)
 	} else {
-		winner = s.descend(n, rest[1:])
+		winner = s.descend(n, rest)
 	}
 	if winner == nil && n.wildcard != nil {
 		return s.pick(n.wildcard)
@@ -156,13 +156,9 @@ func (s *search) walk(n *node, rest []byte) *rule {
 	return winner
 }
 
-func (s *search) descend(n *node, rest []byte) *rule {
-	end := bytes.IndexByte(rest, '/')
-	if end < 0 {
-		end = len(rest)
-	}
-	text, rest := rest[:end], rest[end:]
-	winner := s.walk(n.literals[string(text)], rest)
+func (s *search) descend(n *node, rest string) *rule {
+	text, rest := nextSegment(rest)
+	winner := s.walk(n.literals[text], rest)
 	if winner != nil {
 		return winner
 	}
@@ -193,22 +189,26 @@ func (s *search) sameSlash(r *rule) bool { return r.slash == s.slash || r.open()
 
 // sameCase reports whether a rule that matches the folded path also matches it as it is.
 func (s *search) sameCase(r *rule) bool {
+	var text string
 	rest := s.path
 	for i := range r.segments {
 		want := &r.segments[i]
 		if want.kind == wildcard {
 			break
 		}
-		rest = rest[1:]
-		end := strings.IndexByte(rest, '/')
-		if end < 0 {
-			end = len(rest)
-		}
-		if want.kind == literal && rest[:end] != want.text ||
-			want.kind == mixed && !want.pieces.matches([]byte(rest[:end]), s.least) {
+		text, rest = nextSegment(rest)
+		if want.kind == literal && text != want.text ||
+			want.kind == mixed && !want.pieces.matches(text, s.least) {
 			return false
 		}
-		rest = rest[end:]
 	}
 	return true
+}
+
+// nextSegment splits "/a/b" into "a" and "/b".
+func nextSegment(path string) (text, rest string) {
+	if end := strings.IndexByte(path[1:], '/'); end >= 0 {
+		return path[1 : end+1], path[end+1:]
+	}
+	return path[1:], ""
 }

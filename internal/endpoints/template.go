@@ -1,7 +1,6 @@
 package endpoints
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -135,26 +134,26 @@ func (t *template) open() bool {
 }
 
 // pattern is the literal text before, between and after a segment's parameters.
-type pattern [][]byte
+type pattern []string
 
-func newPattern(text string) pattern { return bytes.Split([]byte(text), []byte(hole)) }
+func newPattern(text string) pattern { return strings.Split(text, hole) }
 
 // matches reports whether text fits a pattern that has parameters, with at
 // least the given number of bytes in each. Taking the leftmost place for each
 // piece never loses a match, so there is no backtracking.
-func (p pattern) matches(text []byte, least int) bool {
-	text, ok := bytes.CutPrefix(text, p[0])
+func (p pattern) matches(text string, least int) bool {
+	text, ok := strings.CutPrefix(text, p[0])
 	if !ok {
 		return false
 	}
-	if text, ok = bytes.CutSuffix(text, p[len(p)-1]); !ok {
+	if text, ok = strings.CutSuffix(text, p[len(p)-1]); !ok {
 		return false
 	}
 	for _, piece := range p[1 : len(p)-1] {
 		if len(text) < least {
 			return false
 		}
-		if _, text, ok = bytes.Cut(text[least:], piece); !ok {
+		if _, text, ok = strings.Cut(text[least:], piece); !ok {
 			return false
 		}
 	}

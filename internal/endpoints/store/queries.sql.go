@@ -110,6 +110,30 @@ func (q *Queries) EndpointListByID(ctx context.Context, ids []int64) ([]Endpoint
 	return items, nil
 }
 
+const endpointListOverridden = `-- name: EndpointListOverridden :many
+SELECT DISTINCT endpoint_id FROM plan_overrides
+`
+
+func (q *Queries) EndpointListOverridden(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, endpointListOverridden)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var endpoint_id int64
+		if err := rows.Scan(&endpoint_id); err != nil {
+			return nil, err
+		}
+		items = append(items, endpoint_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const endpointUpsert = `-- name: EndpointUpsert :many
 INSERT INTO endpoints (method, path, shape, cost, public)
 SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::text[]),
