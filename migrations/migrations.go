@@ -4,10 +4,12 @@ package migrations
 import (
 	"context"
 	"embed"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -17,6 +19,7 @@ import (
 var files embed.FS
 
 const (
+	table     = "headroom_migrations"
 	lockID    = 0x68656164726f6f6d // "headroom"
 	lockRetry = 50 * time.Millisecond
 )
@@ -56,10 +59,38 @@ func apply(ctx context.Context, config *pgx.ConnConfig) error {
 	defer db.Close()
 	provider, err := goose.NewProvider(goose.DialectPostgres, db, files,
 		// A service that embeds Headroom may register migrations of its own.
-		goose.WithDisableGlobalRegistry(true), goose.WithTableName("headroom_migrations"))
+		goose.WithDisableGlobalRegistry(true), goose.WithTableName(table))
 	if err != nil {
 		return err
 	}
 	_, err = provider.Up(ctx)
 	return err
+}
+
+// Check returns an error that says what to do unless the database has exactly
+// the schema of this build. It changes nothing.
+func Check(ctx context.Context, pool *pgxpool.Pool) error {
+	entries, err := files.ReadDir(".")
+	if err != nil {
+		return err
+	}
+	known, err := goose.NumericComponent(entries[len(entries)-1].Name())
+	if err != nil {
+		return err
+	}
+	const undefinedTable = "42P01"
+	var applied int64
+	err = pool.QueryRow(ctx, "SELECT coalesce(max(version_id), 0) FROM "+table).Scan(&applied)
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.Code == undefinedTable {
+		return errors.New("the database has no Headroom tables: run `headroom serve` against it once")
+	}
+	switch {
+	case err != nil:
+		return fmt.Errorf("read the schema's version: %w", err)
+	case applied < known:
+		return fmt.Errorf("the database has schema %d, older than this build's %d: run this version's `headroom serve` against it once", applied, known)
+	case applied > known:
+		return fmt.Errorf("the database has schema %d, newer than this build's %d: upgrade Headroom here", applied, known)
+	}
+	return nil
 }

@@ -37,3 +37,19 @@ func TestNodesThatMigrateAtOnceApplyEachFileOnce(t *testing.T) {
 	require.NoError(t, pool.QueryRow(t.Context(), "SELECT count(*) FROM headroom_migrations WHERE version_id > 0").Scan(&applied))
 	assert.Len(t, files, applied)
 }
+
+func TestCheckSaysWhatToDoAboutAnotherSchema(t *testing.T) {
+	t.Parallel()
+	ctx := t.Context()
+	empty, _ := testenv.EmptyDatabase(t)
+	require.ErrorContains(t, migrations.Check(ctx, empty), "no Headroom tables")
+
+	pool, _ := testenv.Database(t)
+	require.NoError(t, migrations.Check(ctx, pool))
+	_, err := pool.Exec(ctx, "INSERT INTO headroom_migrations (version_id, is_applied) VALUES (99999, true)")
+	require.NoError(t, err)
+	require.ErrorContains(t, migrations.Check(ctx, pool), "schema 99999, newer")
+	_, err = pool.Exec(ctx, "DELETE FROM headroom_migrations WHERE version_id > 1")
+	require.NoError(t, err)
+	require.ErrorContains(t, migrations.Check(ctx, pool), "schema 1, older")
+}
