@@ -50,7 +50,7 @@ func readings(target string) ([]string, bool) {
 			paths = append(paths, path)
 		}
 	}
-	for i := 0; i < len(forms); i++ {
+	for i := 0; i < len(forms); i++ { //nolint:intrange // The loop adds to forms.
 		if len(forms) > maxForms || size > maxFormBytes {
 			return nil, false
 		}

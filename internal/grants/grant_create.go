@@ -100,7 +100,7 @@ func checkRoom(ctx context.Context, q *store.Queries, g store.GrantInsertParams)
 		return fmt.Errorf("list unspent grants: %w", err)
 	}
 	for _, starting := range others {
-		at := starting.StartsAt
+		at := starting.Grant.StartsAt
 		if at.Before(g.StartsAt) {
 			at = g.StartsAt
 		}
@@ -109,7 +109,7 @@ func checkRoom(ctx context.Context, q *store.Queries, g store.GrantInsertParams)
 		}
 		live := 0
 		for _, other := range others {
-			if !other.StartsAt.After(at) && lastsPast(other.EndsAt, at) {
+			if !other.Grant.StartsAt.After(at) && lastsPast(other.Grant.EndsAt, at) {
 				live++
 			}
 		}

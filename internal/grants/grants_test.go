@@ -216,3 +216,20 @@ func TestWhoSeesAndDoesWhat(t *testing.T) {
 	_, err = f.Create(ctx, manager, f.account+1, in)
 	assert.True(t, fault.Is(err, fault.NotFound), err)
 }
+
+func TestCurrentIsLiveAndScheduled(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	f.create(grants.Input{ExtraUnits: 1, EndsAt: f.in(1)})
+	f.use(f.create(grants.Input{ExtraUnits: 1}).ID, usage.GrantUnits, 1)
+	_, err := f.Revoke(t.Context(), admin, f.create(grants.Input{ExtraUnits: 1}).ID)
+	require.NoError(t, err)
+	want := []grants.Status{f.create(grants.Input{ExtraUnits: 1, StartsAt: f.in(2)}), f.create(grants.Input{BurstTokens: 1})}
+	f.clock.Advance(time.Hour)
+
+	current, err := f.Current(t.Context(), admin, f.account)
+	require.NoError(t, err)
+	assert.Equal(t, want, current)
+	_, err = f.Current(t.Context(), access.Actor{Role: access.Partner}, f.account)
+	assert.True(t, fault.Is(err, fault.NotFound), err)
+}

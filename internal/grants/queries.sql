@@ -27,9 +27,11 @@ ORDER BY g.id DESC
 LIMIT @most::bigint;
 
 -- name: GrantListUnspent :many
-SELECT starts_at, ends_at FROM grants JOIN grant_usage USING (id)
-WHERE account_id = @account_id AND revoked_at IS NULL AND spent_at IS NULL AND NOT used_up
-  AND (ends_at IS NULL OR ends_at > @after::timestamptz);
+SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.used_up
+FROM grants g JOIN grant_usage u USING (id)
+WHERE g.account_id = @account_id AND g.revoked_at IS NULL AND g.spent_at IS NULL AND NOT u.used_up
+  AND (g.ends_at IS NULL OR g.ends_at > @after::timestamptz)
+ORDER BY g.id;
 
 -- name: GrantListCurrent :many
 SELECT * FROM grants

@@ -101,6 +101,23 @@ func (s *Service) List(ctx context.Context, actor access.Actor, accountID, after
 	return list, nil
 }
 
+// Current returns an account's live and scheduled grants, oldest first.
+func (s *Service) Current(ctx context.Context, actor access.Actor, accountID int64) ([]Status, error) {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
+		return nil, err
+	}
+	now := s.store.Now()
+	rows, err := store.New(s.store.DB(ctx)).GrantListUnspent(ctx, store.GrantListUnspentParams{AccountID: accountID, After: now})
+	if err != nil {
+		return nil, fmt.Errorf("list unspent grants: %w", err)
+	}
+	list := make([]Status, len(rows))
+	for i, row := range rows {
+		list[i] = statusOf(store.GrantGetRow(row), actor, now)
+	}
+	return list, nil
+}
+
 // Revoke ends a grant from now on. What was used of it stays granted. Revoking
 // a grant that is over changes nothing.
 func (s *Service) Revoke(ctx context.Context, actor access.Actor, id int64) (Status, error) {

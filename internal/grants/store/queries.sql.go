@@ -245,9 +245,11 @@ func (q *Queries) GrantListCurrent(ctx context.Context, arg GrantListCurrentPara
 }
 
 const grantListUnspent = `-- name: GrantListUnspent :many
-SELECT starts_at, ends_at FROM grants JOIN grant_usage USING (id)
-WHERE account_id = $1 AND revoked_at IS NULL AND spent_at IS NULL AND NOT used_up
-  AND (ends_at IS NULL OR ends_at > $2::timestamptz)
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, u.units, u.tokens, u.calls_saved, u.used_up
+FROM grants g JOIN grant_usage u USING (id)
+WHERE g.account_id = $1 AND g.revoked_at IS NULL AND g.spent_at IS NULL AND NOT u.used_up
+  AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)
+ORDER BY g.id
 `
 
 type GrantListUnspentParams struct {
@@ -256,8 +258,11 @@ type GrantListUnspentParams struct {
 }
 
 type GrantListUnspentRow struct {
-	StartsAt time.Time
-	EndsAt   *time.Time
+	Grant      Grant
+	Units      int64
+	Tokens     int64
+	CallsSaved int64
+	UsedUp     bool
 }
 
 func (q *Queries) GrantListUnspent(ctx context.Context, arg GrantListUnspentParams) ([]GrantListUnspentRow, error) {
@@ -269,7 +274,27 @@ func (q *Queries) GrantListUnspent(ctx context.Context, arg GrantListUnspentPara
 	var items []GrantListUnspentRow
 	for rows.Next() {
 		var i GrantListUnspentRow
-		if err := rows.Scan(&i.StartsAt, &i.EndsAt); err != nil {
+		if err := rows.Scan(
+			&i.Grant.ID,
+			&i.Grant.AccountID,
+			&i.Grant.KeyID,
+			&i.Grant.Reason,
+			&i.Grant.AuthorID,
+			&i.Grant.BurstTokens,
+			&i.Grant.RefillMilli,
+			&i.Grant.Lifts,
+			&i.Grant.ExtraUnits,
+			&i.Grant.Price,
+			&i.Grant.StartsAt,
+			&i.Grant.EndsAt,
+			&i.Grant.CreatedAt,
+			&i.Grant.RevokedAt,
+			&i.Grant.SpentAt,
+			&i.Units,
+			&i.Tokens,
+			&i.CallsSaved,
+			&i.UsedUp,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
