@@ -102,7 +102,7 @@ func update(ctx context.Context, tx *change.Tx, actor access.Actor, old Account,
 	if err := checkHistory(old, account, tx.Now); err != nil {
 		return Account{}, err
 	}
-	if old.ClosedAt(tx.Now) && !account.ClosedAt(tx.Now) {
+	if old.ClosedAt(tx.Now) && !account.ClosedAt(*old.EndsAt) {
 		if err := checkReopening(ctx, tx, account); err != nil {
 			return Account{}, err
 		}

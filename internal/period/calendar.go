@@ -47,11 +47,11 @@ func (c Calendar) Latest() Change {
 // now. A change that is not yet in force is replaced. No period that has begun
 // by now is altered.
 func (c Calendar) With(rule Rule, now time.Time) Calendar {
-	next := c.asOf(now)
-	if rule = rule.normal(); !rule.Equal(next.Latest().Rule) {
-		next.changes = append(slices.Clone(next.changes), Change{Rule: rule, From: next.At(now).End})
+	changes := c.asOf(now).Changes()
+	if !rule.Equal(c.asOf(now).Latest().Rule) {
+		changes = append(changes, Change{Rule: rule, From: c.At(now).End})
 	}
-	return next
+	return New(c.first, changes...)
 }
 
 // asOf drops the changes that take effect after t.
