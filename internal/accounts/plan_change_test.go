@@ -146,8 +146,8 @@ func TestStintsFollowTheChanges(t *testing.T) {
 		account, err := f.Get(ctx, admin, slug)
 		require.NoError(t, err)
 		require.Equal(t, f.planIDs["pro"], account.StintAt(start.Add(-day)).PlanID)
-		for ms := range time.Duration(4) {
-			at, want := start.Add(ms*time.Millisecond), accounts.PlanChange{Plan: "pro"}
+		for ms := range 4 {
+			at, want := start.Add(time.Duration(ms)*time.Millisecond), accounts.PlanChange{Plan: "pro"}
 			for _, c := range made {
 				if !c.EffectiveAt.After(at) && !c.EffectiveAt.Before(want.EffectiveAt) {
 					want = c

@@ -90,8 +90,8 @@ func TestList(t *testing.T) {
 	slugs, next = f.list(admin, accounts.Filter{Limit: 1, After: next})
 	assert.Equal(t, []string{"cargo"}, slugs)
 	assert.Empty(t, next)
-	for search, want := range map[string][]string{" CARGO ": {"acme", "cargo"}, "%": {"cargo"}, "_": nil, "über": {"baeckerei"}} {
-		slugs, _ = f.list(admin, accounts.Filter{Search: search})
+	for search, want := range map[string][]string{"CARGO": {"acme", "cargo"}, "%": {"cargo"}, "_": nil, "über": {"baeckerei"}} {
+		slugs, _ = f.list(admin, accounts.Filter{Search: " " + search + " "})
 		assert.Equal(t, want, slugs, search)
 	}
 	slugs, _ = f.list(admin, accounts.Filter{ManagerID: managerID})

@@ -116,6 +116,7 @@ func TestLoadZone(t *testing.T) {
 		assert.Error(t, err, "%q", name)
 	}
 	for _, name := range []string{"UTC", "Etc/GMT+5", "America/Port-au-Prince", "America/Argentina/Buenos_Aires"} {
-		assert.Same(t, rule(t, time.Time{}, name).Zone, rule(t, time.Time{}, name).Zone)
+		first := rule(t, time.Time{}, name).Zone
+		assert.Same(t, first, rule(t, time.Time{}, name).Zone)
 	}
 }

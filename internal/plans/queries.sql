@@ -62,12 +62,18 @@ SELECT id FROM accounts WHERE slug = @slug;
 
 -- Some open accounts that are on the plan or scheduled to be. Given a currency,
 -- only those that have another.
+-- As a join, the LIMIT would lead Postgres to scan the stints once per account.
 -- name: AccountListOnPlan :many
-SELECT DISTINCT a.slug
-FROM account_stints s JOIN accounts a ON a.id = s.account_id
-WHERE s.plan_id = @plan_id::bigint AND s.until > @now::timestamptz
+SELECT a.slug FROM accounts a
+WHERE a.id = ANY (ARRAY(
+        SELECT s.account_id FROM account_stints s WHERE s.plan_id = @plan_id::bigint AND s.until > @now::timestamptz
+        INTERSECT (
+            SELECT c.account_id FROM account_currencies c WHERE @currency::text NOT IN ('', c.currency)
+            UNION ALL
+            SELECT every.id FROM accounts every WHERE @currency::text = ''
+        )
+    ))
   AND (a.ends_at IS NULL OR a.ends_at > @now::timestamptz) AND a.id <> @except_id::bigint
-  AND (@currency::text = '' OR a.id IN (SELECT c.account_id FROM account_currencies c WHERE c.currency <> @currency::text))
 ORDER BY a.slug LIMIT @most::bigint;
 
 -- name: EndpointListByShape :many

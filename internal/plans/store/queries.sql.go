@@ -22,30 +22,36 @@ func (q *Queries) AccountFind(ctx context.Context, slug string) (int64, error) {
 }
 
 const accountListOnPlan = `-- name: AccountListOnPlan :many
-SELECT DISTINCT a.slug
-FROM account_stints s JOIN accounts a ON a.id = s.account_id
-WHERE s.plan_id = $1::bigint AND s.until > $2::timestamptz
-  AND (a.ends_at IS NULL OR a.ends_at > $2::timestamptz) AND a.id <> $3::bigint
-  AND ($4::text = '' OR a.id IN (SELECT c.account_id FROM account_currencies c WHERE c.currency <> $4::text))
+SELECT a.slug FROM accounts a
+WHERE a.id = ANY (ARRAY(
+        SELECT s.account_id FROM account_stints s WHERE s.plan_id = $1::bigint AND s.until > $2::timestamptz
+        INTERSECT (
+            SELECT c.account_id FROM account_currencies c WHERE $3::text NOT IN ('', c.currency)
+            UNION ALL
+            SELECT every.id FROM accounts every WHERE $3::text = ''
+        )
+    ))
+  AND (a.ends_at IS NULL OR a.ends_at > $2::timestamptz) AND a.id <> $4::bigint
 ORDER BY a.slug LIMIT $5::bigint
 `
 
 type AccountListOnPlanParams struct {
 	PlanID   int64
 	Now      time.Time
-	ExceptID int64
 	Currency string
+	ExceptID int64
 	Most     int64
 }
 
 // Some open accounts that are on the plan or scheduled to be. Given a currency,
 // only those that have another.
+// As a join, the LIMIT would lead Postgres to scan the stints once per account.
 func (q *Queries) AccountListOnPlan(ctx context.Context, arg AccountListOnPlanParams) ([]string, error) {
 	rows, err := q.db.Query(ctx, accountListOnPlan,
 		arg.PlanID,
 		arg.Now,
-		arg.ExceptID,
 		arg.Currency,
+		arg.ExceptID,
 		arg.Most,
 	)
 	if err != nil {
