@@ -109,7 +109,7 @@ func (b Basis) baseLines() []Line {
 		if !stint.Until.IsZero() {
 			to = earlier(end, stint.Until)
 		}
-		if price := b.Plans[stint.PlanID].PriceAt(later(b.Period.Start, stint.Since)); !price.Free() {
+		if price := b.Plans[stint.PlanID].PriceAt(b.Account.PricedAt(from)); !price.Free() {
 			lines = append(lines, Line{
 				Kind: BaseLine, PlanID: stint.PlanID, Price: price.Base, currency: price.Currency,
 				Quantity: big.NewRat(int64(to.Sub(from)), monthSeconds*int64(time.Second)),

@@ -3,11 +3,11 @@ package series
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/usage/series/store"
 )
@@ -28,11 +28,8 @@ type Part struct {
 	Figures
 }
 
-// The names of the parts whose id is 0.
-const (
-	NoKey      = "recorded usage"
-	NoEndpoint = "other"
-)
+// NoKey names the usage that came with no key.
+const NoKey = "recorded usage"
 
 // Breakdown returns the usage of the days that Days returns for the same range.
 func (s *Service) Breakdown(ctx context.Context, actor access.Actor, account *accounts.Account, r Range) (Breakdown, error) {
@@ -61,26 +58,15 @@ func (s *Service) Breakdown(ctx context.Context, actor access.Actor, account *ac
 	if err != nil {
 		return Breakdown{}, err
 	}
-	endpointNames, err := s.endpointNames(ctx, sum.ids(byEndpoint))
+	endpointNames, err := endpoints.Names(ctx, s.store.DB(ctx), sum.ids(byEndpoint))
 	if err != nil {
 		return Breakdown{}, err
 	}
-	breakdown.Keys = sum.parts(byKey, keyNames, NoKey)
-	breakdown.Endpoints = sum.parts(byEndpoint, endpointNames, NoEndpoint)
+	keyNames[0] = NoKey
+	breakdown.Keys = sum.parts(byKey, keyNames)
+	breakdown.Endpoints = sum.parts(byEndpoint, endpointNames)
 	breakdown.Refusals = sum.refusals()
 	return breakdown, nil
-}
-
-func (s *Service) endpointNames(ctx context.Context, ids []int64) (map[int64]string, error) {
-	rows, err := s.queries(ctx).EndpointNames(ctx, ids)
-	if err != nil {
-		return nil, fmt.Errorf("read endpoint names: %w", err)
-	}
-	names := make(map[int64]string, len(rows))
-	for _, row := range rows {
-		names[row.ID] = row.Method + " " + row.Path
-	}
-	return names, nil
 }
 
 // of returns the shares of one dimension that have not cancelled out.
@@ -96,10 +82,10 @@ func (t *tally) ids(d dimension) []int64 {
 	return ids
 }
 
-func (t *tally) parts(d dimension, names map[int64]string, unnamed string) []Part {
+func (t *tally) parts(d dimension, names map[int64]string) []Part {
 	parts := []Part{}
 	for _, s := range t.of(d) {
-		parts = append(parts, Part{ID: s.id, Name: cmp.Or(names[s.id], unnamed), Figures: s.Figures})
+		parts = append(parts, Part{ID: s.id, Name: names[s.id], Figures: s.Figures})
 	}
 	slices.SortFunc(parts, func(a, b Part) int {
 		return cmp.Or(cmp.Compare(b.Units, a.Units), cmp.Compare(b.Requests+b.Refused, a.Requests+a.Refused), cmp.Compare(a.ID, b.ID))

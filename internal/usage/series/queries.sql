@@ -62,6 +62,3 @@ WHERE account_id = @account_id AND grain = @grain AND bucket BETWEEN @first_buck
 SELECT account_id, breakdown FROM usage_series
 WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket
   AND (refused <> 0 OR observed <> 0 OR shadowed <> 0);
-
--- name: EndpointNames :many
-SELECT id, method, path FROM endpoints WHERE id = ANY (@ids::bigint[]);

@@ -126,36 +126,6 @@ func (q *Queries) DetailTake(ctx context.Context, arg DetailTakeParams) ([]Detai
 	return items, nil
 }
 
-const endpointNames = `-- name: EndpointNames :many
-SELECT id, method, path FROM endpoints WHERE id = ANY ($1::bigint[])
-`
-
-type EndpointNamesRow struct {
-	ID     int64
-	Method string
-	Path   string
-}
-
-func (q *Queries) EndpointNames(ctx context.Context, ids []int64) ([]EndpointNamesRow, error) {
-	rows, err := q.db.Query(ctx, endpointNames, ids)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []EndpointNamesRow
-	for rows.Next() {
-		var i EndpointNamesRow
-		if err := rows.Scan(&i.ID, &i.Method, &i.Path); err != nil {
-			return nil, err
-		}
-		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
 const partitionAdd = `-- name: PartitionAdd :exec
 SELECT usage_series_add_partition($1::smallint, $2::bigint, $3::bigint)
 `

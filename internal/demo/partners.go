@@ -1,0 +1,97 @@
+package demo
+
+import (
+	"strings"
+
+	"github.com/headroom/headroom/internal/grants"
+)
+
+// partner is a made-up customer and its story. Its billing anchor is set
+// daysIn days before the demo is first filled, so the story holds on any date.
+type partner struct {
+	name, plan, zone string
+	daysIn           int
+	// pace is how much of the plan's quota the partner wants in a month.
+	pace float64
+
+	// newcomer starts with its current period, and not three before it.
+	newcomer bool
+	// bursty fetches reports in batches that its short limit does not admit.
+	bursty  bool
+	observe bool
+	// stagingCap, if set, is the cap of its staging key.
+	stagingCap int64
+	// was is the plan that it left 40 days ago, and next the one from its next period.
+	was, next string
+	gifts     []gift
+}
+
+// gift is a grant that was made some days ago, and lasts some days in all.
+type gift struct {
+	grants.Input
+	daysAgo, days int
+}
+
+func (p *partner) slug() string { return strings.ToLower(strings.Fields(p.name)[0]) }
+
+// homeSlug is the account of the demo partner, and of the key that is printed.
+const homeSlug = "wobblewing"
+
+var partners = []partner{
+	{name: "Wobblewing Air Cargo", plan: pro, zone: "Europe/Berlin", daysIn: 17, pace: 0.72, gifts: []gift{
+		{grants.Input{Reason: "Spring catalogue import", ExtraUnits: 100_000}, 62, 7},
+	}},
+
+	// Throttled, and one that would be.
+	{name: "Zoomzap Couriers", plan: pro, zone: "America/New_York", daysIn: 12, pace: 0.9, bursty: true},
+	{name: "Hurlyburl Marketplace", plan: pro, zone: "Asia/Kolkata", daysIn: 19, pace: 0.88, bursty: true},
+	{name: "Peekaboop Analytics", plan: pro, zone: "Europe/London", daysIn: 9, pace: 0.9, bursty: true, observe: true},
+
+	// About to run out, and run out.
+	{name: "Nibblenook Snacks", plan: starter, zone: "America/Chicago", daysIn: 22, pace: 1.25},
+	{name: "Tinkertock Clocks", plan: starter, zone: "Europe/Zurich", daysIn: 17, pace: 1.55, next: pro},
+	{name: "Gobblegulp Groceries", plan: starter, zone: "Australia/Adelaide", daysIn: 24, pace: 1.5},
+
+	// In overage.
+	{name: "Jumbleplex Retail", plan: pro, zone: "America/Los_Angeles", daysIn: 25, pace: 1.6},
+	{name: "Whizzlebang Toys", plan: pro, zone: "Europe/Paris", daysIn: 21, pace: 1.7},
+	{name: "Megamoof Fulfilment", plan: scale, zone: "Asia/Singapore", daysIn: 26, pace: 1.45},
+
+	// On a grant.
+	{name: "Fizzlepop Tickets", plan: pro, zone: "America/Toronto", daysIn: 12, pace: 1.1, bursty: true, gifts: []gift{
+		{grants.Input{Reason: "Festival on-sale week", BurstTokens: 500, RefillPerSecond: 5, ExtraUnits: 500_000}, 4, 10},
+	}},
+	{name: "Snorkelsnack Pet Food", plan: starter, zone: "Europe/Dublin", daysIn: 22, pace: 1.6, gifts: []gift{
+		{grants.Input{Reason: "Top-up bought by the partner", ExtraUnits: 200_000, Price: new("79.00")}, 5, 30},
+	}},
+
+	{name: "Quibblefish Books", plan: pro, zone: "Europe/Amsterdam", daysIn: 20, pace: 0.6, stagingCap: 15_000},
+	{name: "Blimpwhistle Bikes", plan: pro, zone: "Europe/Copenhagen", daysIn: 15, pace: 0.4, was: starter},
+
+	{name: "Grumblegrid Logistics", plan: scale, zone: "UTC", daysIn: 14, pace: 0.8},
+	{name: "Kerplunkle Auctions", plan: scale, zone: "Asia/Tokyo", daysIn: 6, pace: 0.55},
+	{name: "Oodlenoodle Wholesale", plan: scale, zone: "America/Sao_Paulo", daysIn: 20, pace: 0.35},
+	{name: "Bumblequark Electronics", plan: pro, zone: "Asia/Seoul", daysIn: 8, pace: 0.65},
+	{name: "Crinklewick Paper", plan: pro, zone: "Europe/Stockholm", daysIn: 23, pace: 0.5},
+	{name: "Doodlesprocket Parts", plan: pro, zone: "America/Denver", daysIn: 3, pace: 0.75},
+	{name: "Flapdoodly Fashion", plan: pro, zone: "Europe/Rome", daysIn: 11, pace: 0.82},
+	{name: "Glimmerglop Cosmetics", plan: pro, zone: "Asia/Dubai", daysIn: 26, pace: 0.3},
+	{name: "Lumpkettle Kitchenware", plan: pro, zone: "Pacific/Auckland", daysIn: 16, pace: 0.58},
+	{name: "Muddlemoss Garden", plan: pro, zone: "Europe/London", daysIn: 5, pace: 0.14},
+	{name: "Yodelyak Outdoor", plan: pro, zone: "Asia/Kathmandu", daysIn: 13, pace: 0.45},
+	{name: "Pifflepuff Pillows", plan: starter, zone: "America/New_York", daysIn: 10, pace: 0.62},
+	{name: "Ramblerump Boots", plan: starter, zone: "Europe/Madrid", daysIn: 18, pace: 0.48},
+	{name: "Squigglebean Coffee", plan: starter, zone: "America/Bogota", daysIn: 7, pace: 0.8},
+	{name: "Twiddlethorp Yarn", plan: starter, zone: "Europe/Oslo", daysIn: 25, pace: 0.33},
+	{name: "Umbrellump Rainwear", plan: starter, zone: "America/Vancouver", daysIn: 2, pace: 0.55},
+	{name: "Vroomvole Scooters", plan: starter, zone: "Europe/Lisbon", daysIn: 14, pace: 0.7},
+	{name: "Wafflewomp Bakery", plan: starter, zone: "Europe/Brussels", daysIn: 21, pace: 0.25},
+	{name: "Xylopop Instruments", plan: starter, zone: "Africa/Nairobi", daysIn: 4, pace: 0.4},
+	{name: "Inkywinkle Prints", plan: starter, zone: "Australia/Sydney", daysIn: 9, pace: 0.52, newcomer: true},
+	{name: "Elbowgoose Tools", plan: starter, zone: "Africa/Johannesburg", daysIn: 19, pace: 0.18},
+	{name: "Addlepickle Labs", plan: sandbox, zone: "UTC", daysIn: 15, pace: 0.5},
+	{name: "Noodlenaut Studio", plan: sandbox, zone: "Europe/Warsaw", daysIn: 6, pace: 0.7, newcomer: true},
+	{name: "Dribbledrone Prototypes", plan: sandbox, zone: "America/Mexico_City", daysIn: 22, pace: 0.2},
+	{name: "Splatterbox Games", plan: sandbox, zone: "Europe/Helsinki", daysIn: 11, pace: 0.35},
+	{name: "Zigglezag Sketches", plan: sandbox, zone: "America/St_Johns", daysIn: 1, pace: 0.1},
+}
