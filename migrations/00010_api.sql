@@ -1,15 +1,15 @@
 -- +goose Up
 
--- The replies to POSTs that carried an Idempotency-Key. Neither column holds a
--- secret: the reply is stored without it, and the request as an HMAC whose key
--- is the API token, which the database does not know.
+-- The replies to POSTs that carried an Idempotency-Key. No column holds a
+-- secret: the reply is stored without it, and the key and the request as HMACs
+-- under the API token, which the database does not know.
 CREATE TABLE idempotent_requests (
     token_id   bigint NOT NULL REFERENCES api_tokens,
-    key        text   NOT NULL,
+    key        bytea  NOT NULL,
     request    bytea  NOT NULL,
-    -- Null only inside the transaction that makes the write.
-    status     integer,
-    reply      bytea,
+    -- Both are empty only inside the transaction that makes the write.
+    status     integer NOT NULL DEFAULT 0,
+    reply      bytea   NOT NULL DEFAULT '',
     expires_at timestamptz NOT NULL,
     PRIMARY KEY (token_id, key)
 );
