@@ -15,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/billing/store"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -61,8 +62,13 @@ type Total struct {
 	Amounts
 }
 
-// Report returns the rows of up to limit accounts whose slugs follow after.
+// Report returns the rows of up to limit accounts whose slugs follow after. A
+// limit of 0 means the default.
 func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter, after string, limit int) (Page, error) {
+	var problems fault.Fields
+	if limit = plans.CheckPage(&problems, after, limit); len(problems) > 0 {
+		return Page{}, problems.Err()
+	}
 	page, listed, last := Page{Rows: []Row{}}, 0, ""
 	for row, err := range s.rows(ctx, actor, filter, after) {
 		if err != nil {
@@ -145,9 +151,6 @@ func (f Filter) check(actor access.Actor, after string, now time.Time) (selectio
 	}
 	if sel.search != "" {
 		problems.Text("search", sel.search, 200)
-	}
-	if after != "" {
-		problems.Slug("cursor", after)
 	}
 	return sel, problems.Err()
 }
