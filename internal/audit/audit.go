@@ -60,7 +60,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (
 	entries := make([]Entry, len(rows))
 	for i, row := range rows {
 		entries[i] = Entry{
-			ID: row.ID, At: row.At.UTC(), UserID: row.UserID, TokenID: row.TokenID, Action: row.Action,
+			ID: row.ID, At: row.At, UserID: row.UserID, TokenID: row.TokenID, Action: row.Action,
 			Subject: row.Subject, Account: row.Account, Before: row.Before, After: row.After,
 		}
 	}

@@ -45,14 +45,10 @@ type NewToken struct {
 }
 
 func tokenFrom(row store.ApiToken) Token {
-	token := Token{
+	return Token{
 		ID: row.ID, Name: row.Name, Prefix: row.Prefix, Role: access.Role(row.Role),
-		OwnerID: row.OwnerID, CreatedAt: row.CreatedAt.UTC(),
+		OwnerID: row.OwnerID, CreatedAt: row.CreatedAt, RevokedAt: row.RevokedAt,
 	}
-	if row.RevokedAt != nil {
-		token.RevokedAt = new(row.RevokedAt.UTC())
-	}
-	return token
 }
 
 // CreateToken returns a new token and its secret, which cannot be read again.

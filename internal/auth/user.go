@@ -27,7 +27,7 @@ type User struct {
 func userFrom(row store.User) User {
 	return User{
 		ID: row.ID, Email: row.Email, Name: row.Name, Role: access.Role(row.Role),
-		HasPassword: row.PasswordHash != nil, CreatedAt: row.CreatedAt.UTC(),
+		HasPassword: row.PasswordHash != nil, CreatedAt: row.CreatedAt,
 	}
 }
 
