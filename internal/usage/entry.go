@@ -35,6 +35,10 @@ type Origin struct {
 	Limit  string
 }
 
+func (o *Origin) counter(kind Kind, ref int64) Counter {
+	return Counter{Account: o.Account, Period: o.Period, Kind: kind, Ref: ref}
+}
+
 // Tariff says what overage costs: the id of the price in force, and since when
 // (in Unix seconds) the account had been on its plan, which orders the tariffs
 // of one period.
@@ -64,7 +68,8 @@ type Entry struct {
 	Draws    []Draw
 	Unbilled int64
 	// Unclassed units were allowed without Redis. The ledger draws them from
-	// Allowances, in order, and what does not fit is unbilled.
+	// Allowances, in order, and what does not fit is unbilled. Negative, they
+	// give back units that were classed so.
 	Unclassed  int64
 	Allowances []Allowance
 	Mark       Mark
@@ -75,6 +80,19 @@ func (e *Entry) Clone() *Entry {
 	clone := *e
 	clone.Draws = slices.Clone(e.Draws)
 	return &clone
+}
+
+// Add sums other into e. Both must have the same tariff and allowances.
+func (e *Entry) Add(other *Entry) {
+	e.Calls, e.Unbilled, e.Unclassed = e.Calls+other.Calls, e.Unbilled+other.Unbilled, e.Unclassed+other.Unclassed
+	for _, draw := range other.Draws {
+		i := slices.IndexFunc(e.Draws, func(d Draw) bool { return d.Counter == draw.Counter && d.Gen == draw.Gen })
+		if i < 0 {
+			e.Draws = append(e.Draws, draw)
+		} else {
+			e.Draws[i].Units += draw.Units
+		}
+	}
 }
 
 // Negate turns e into the entry that cancels it. No generation counts the

@@ -1,7 +1,9 @@
 package usage
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -32,61 +34,71 @@ type Lane struct {
 type Batch struct {
 	Seq int64
 	// Packed is the batch as Redis holds it, if it does.
-	Packed []byte
+	Packed string
 	// Entries calls each for every entry, which it may reuse.
 	Entries func(each func(*Entry)) error
 }
 
-// Apply posts those of a lane's batches that are not in the ledger yet. They
-// must be in order, and leave out no earlier batch that is not in the ledger.
-func (l *Ledger) Apply(ctx context.Context, lane Lane, batches []Batch) error {
-	return l.withLane(ctx, lane, func(tx pgx.Tx, watermark int64) error {
-		for len(batches) > 0 && batches[0].Seq <= watermark {
-			batches = batches[1:]
+// Delivery is batches of one lane, in order. It must leave out no earlier batch
+// that is not in the ledger.
+type Delivery struct {
+	Lane    Lane
+	Batches []Batch
+}
+
+// Apply posts, in one transaction, the batches that are not in the ledger yet.
+func (l *Ledger) Apply(ctx context.Context, deliveries ...Delivery) error {
+	deliveries = slices.SortedFunc(slices.Values(deliveries), func(a, b Delivery) int { return cmp.Compare(a.Lane.ID, b.Lane.ID) })
+	return pgx.BeginFunc(ctx, l.db, func(tx pgx.Tx) error {
+		var fresh []Batch
+		for _, delivery := range deliveries {
+			watermark, err := l.lock(ctx, tx, delivery.Lane)
+			if err != nil {
+				return err
+			}
+			first := slices.IndexFunc(delivery.Batches, func(b Batch) bool { return b.Seq > watermark })
+			if first < 0 {
+				continue
+			}
+			fresh = append(fresh, delivery.Batches[first:]...)
+			last := fresh[len(fresh)-1]
+			advance := store.LaneAdvanceParams{ID: delivery.Lane.ID, Watermark: last.Seq, LastBatch: []byte(last.Packed)}
+			if err := store.New(tx).LaneAdvance(ctx, advance); err != nil {
+				return err
+			}
 		}
-		if len(batches) == 0 {
-			return nil
-		}
-		err := Post(ctx, tx, l.now(), func(each func(*Entry)) error {
-			for _, batch := range batches {
+		return Post(ctx, tx, l.now(), func(each func(*Entry)) error {
+			for _, batch := range fresh {
 				if err := batch.Entries(each); err != nil {
 					return err
 				}
 			}
 			return nil
 		})
-		if err != nil {
-			return err
-		}
-		last := batches[len(batches)-1]
-		return store.New(tx).LaneAdvance(ctx, store.LaneAdvanceParams{ID: lane.ID, Watermark: last.Seq, LastBatch: last.Packed})
 	})
 }
 
-// Seal ends a lane whose last batch, seq, may or may not have run. If another
-// node has applied that batch, Seal returns it packed; if not, none ever will.
+// Seal ends a lane whose last batch, seq, may or may not have run. If that batch
+// was applied from the journal, Seal returns it packed; if not, it never will be.
 // All earlier batches must be in the ledger.
-func (l *Ledger) Seal(ctx context.Context, lane Lane, seq int64) (packed []byte, err error) {
-	err = l.withLane(ctx, lane, func(tx pgx.Tx, watermark int64) error {
+func (l *Ledger) Seal(ctx context.Context, lane Lane, seq int64) (string, error) {
+	var packed []byte
+	err := pgx.BeginFunc(ctx, l.db, func(tx pgx.Tx) error {
+		watermark, err := l.lock(ctx, tx, lane)
+		if err != nil {
+			return err
+		}
 		if watermark < seq {
 			return store.New(tx).LaneAdvance(ctx, store.LaneAdvanceParams{ID: lane.ID, Watermark: seq})
 		}
 		packed, err = store.New(tx).LaneLastBatch(ctx, lane.ID)
 		return err
 	})
-	return packed, err
+	return string(packed), err
 }
 
-func (l *Ledger) withLane(ctx context.Context, lane Lane, fn func(tx pgx.Tx, watermark int64) error) error {
-	return pgx.BeginFunc(ctx, l.db, func(tx pgx.Tx) error {
-		watermark, err := store.New(tx).LaneLock(ctx, store.LaneLockParams{
-			ID: lane.ID, Shard: lane.Shard, Epoch: lane.Epoch, Now: l.now(),
-		})
-		if err != nil {
-			return err
-		}
-		return fn(tx, watermark)
-	})
+func (l *Ledger) lock(ctx context.Context, tx pgx.Tx, lane Lane) (watermark int64, err error) {
+	return store.New(tx).LaneLock(ctx, store.LaneLockParams{ID: lane.ID, Shard: lane.Shard, Epoch: lane.Epoch, Now: l.now()})
 }
 
 // Progress is how far the ledger knows one shard of Redis to have come.

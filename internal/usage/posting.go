@@ -84,17 +84,14 @@ func (d *delta) counted(draw Draw) {
 var kindByOutcome = [...]Kind{Refused: refused, Observed: observed, Shadowed: shadowed}
 
 func (p *posting) add(e *Entry) {
-	inPeriod := func(kind Kind, ref int64) Counter {
-		return Counter{Account: e.Account, Period: e.Period, Kind: kind, Ref: ref}
-	}
 	if e.Outcome != Allowed {
-		p.row(inPeriod(kindByOutcome[e.Outcome], reasonCode(e.Reason)), 0).calls += e.Calls
+		p.row(e.counter(kindByOutcome[e.Outcome], reasonCode(e.Reason)), 0).calls += e.Calls
 	}
 	// Whoever adds units to a period locks its Included row first. That is what
 	// lets class come back for the period's other rows without a deadlock.
 	var included *delta
 	if e.Period != 0 && (e.Outcome == Allowed || e.Outcome == Observed) {
-		included = p.row(inPeriod(Included, 0), 0)
+		included = p.row(e.counter(Included, 0), 0)
 		included.calls += e.Calls
 	}
 
@@ -115,15 +112,15 @@ func (p *posting) add(e *Entry) {
 			line.Included += draw.Units
 		case GrantUnits:
 			line.Granted += draw.Units
-			p.row(inPeriod(granted, draw.Ref), 0).total += draw.Units
+			p.row(e.counter(granted, draw.Ref), 0).total += draw.Units
 		case Overage:
 			line.Overage += draw.Units
-			p.row(inPeriod(priced, e.Price), e.Since).total += draw.Units
+			p.row(e.counter(priced, e.Price), e.Since).total += draw.Units
 		default:
 		}
 	}
 	if e.Unbilled != 0 {
-		p.row(inPeriod(unbilled, 0), 0).total += e.Unbilled
+		p.row(e.counter(unbilled, 0), 0).total += e.Unbilled
 	}
 	if e.Unclassed != 0 {
 		p.unclassed = append(p.unclassed, e.Clone())
@@ -151,46 +148,4 @@ func (p *posting) writeCounters(ctx context.Context) error {
 	}
 	clear(p.deltas)
 	return p.queries.CounterAdd(ctx, rows)
-}
-
-// class draws unclassed units from their allowances, whose rows are locked by now.
-func (p *posting) class(ctx context.Context) error {
-	if len(p.unclassed) == 0 {
-		return nil
-	}
-	used := map[Counter]int64{}
-	for _, e := range p.unclassed {
-		for _, allowance := range e.Allowances {
-			used[allowance.Counter] = 0
-		}
-	}
-	rows, err := readRows(ctx, p.queries, slices.Collect(maps.Keys(used)))
-	if err != nil {
-		return err
-	}
-	for _, row := range rows {
-		used[row.Counter] = row.Total
-	}
-	for _, e := range p.unclassed {
-		classed := Entry{Origin: e.Origin, Tariff: e.Tariff}
-		classed.Draws, classed.Unbilled = Spread(e.Unclassed, e.Allowances, func(c Counter) int64 { return used[c] })
-		for _, draw := range classed.Draws {
-			used[draw.Counter] += draw.Units
-		}
-		p.add(&classed)
-	}
-	return p.writeCounters(ctx)
-}
-
-// Spread draws units from allowances in order, where Redis cannot, and returns
-// the draws and the units that fit nowhere.
-func Spread(units int64, allowances []Allowance, used func(Counter) int64) ([]Draw, int64) {
-	var draws []Draw
-	for _, allowance := range allowances {
-		if take := min(units, allowance.Size-used(allowance.Counter)); take > 0 {
-			draws = append(draws, Draw{Counter: allowance.Counter, Units: take})
-			units -= take
-		}
-	}
-	return draws, units
 }

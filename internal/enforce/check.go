@@ -1,0 +1,284 @@
+package enforce
+
+import (
+	"context"
+	"sync"
+
+	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/endpoints"
+	"github.com/headroom/headroom/internal/enforce/counters"
+	"github.com/headroom/headroom/internal/enforce/policy"
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/usage"
+)
+
+const (
+	// MostHoldSeconds is the longest hold.
+	MostHoldSeconds    = 3600
+	mostIdempotencyKey = 255
+	// mostAttempts allows for a load and a change of terms, more than once.
+	mostAttempts = 6
+)
+
+// check is the working state of one decision. Its slices are reused.
+type check struct {
+	*Enforcer
+	now      int64
+	key      policy.Key
+	terms    *policy.Terms
+	readings []*endpoints.Endpoint
+	call     counters.Call
+	gauges   gauges
+	memo     []int64
+	hold     hold
+	decision Decision
+}
+
+var checks = sync.Pool{New: func() any { return new(check) }}
+
+func (e *Enforcer) newCheck() *check {
+	c, _ := checks.Get().(*check)
+	c.Enforcer, c.now = e, e.clock.Millis()
+	return c
+}
+
+// Check decides a call. Its errors are fault errors.
+func (e *Enforcer) Check(ctx context.Context, req client.Request) (client.Decision, error) {
+	c := e.newCheck()
+	defer checks.Put(c)
+	if err := c.decide(ctx, &req, &c.decision); err != nil {
+		return client.Decision{}, err
+	}
+	return c.decision.Public(), nil
+}
+
+// Decide is Check into the caller's Decision, without allocating. It keeps none
+// of the request's strings.
+func (e *Enforcer) Decide(ctx context.Context, req *client.Request, d *Decision) error {
+	c := e.newCheck()
+	defer checks.Put(c)
+	return c.decide(ctx, req, d)
+}
+
+func validate(req *client.Request) error {
+	var fields fault.Fields
+	if req.Method == "" {
+		fields.Add("method", "is required")
+	}
+	if req.Path == "" {
+		fields.Add("path", "is required")
+	}
+	if req.Cost != nil {
+		fields.Units("cost", *req.Cost)
+	}
+	if req.HoldSeconds < 0 || req.HoldSeconds > MostHoldSeconds {
+		fields.Add("hold_seconds", "must be from 1 to %d", MostHoldSeconds)
+	}
+	if len(req.IdempotencyKey) > mostIdempotencyKey {
+		fields.Add("idempotency_key", "must be at most %d bytes", mostIdempotencyKey)
+	}
+	return fields.Err()
+}
+
+func (c *check) decide(ctx context.Context, req *client.Request, d *Decision) error {
+	if err := validate(req); err != nil {
+		return err
+	}
+	// A call that has begun runs to its end, so that the caller learns of every charge.
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.clear()
+	c.readings = c.policy.Endpoints().Match(req.Method, req.Path, c.readings[:0])
+	if allPublic(c.readings) {
+		d.Allowed, d.priced = true, true
+		c.metrics.count(d)
+		return nil
+	}
+
+	reason := c.identify(req.Key, d)
+	if reason != "" {
+		c.conclude(d, reason)
+		return nil
+	}
+	reason = c.run(ctx, func() client.Reason {
+		if reason := c.prepare(counters.Check, d); reason != "" {
+			return reason
+		}
+		return c.price(req, d)
+	})
+	if reason == "" {
+		var err error
+		if reason, err = c.judge(ctx, req, d); err != nil {
+			return err
+		}
+	}
+	if c.conclude(d, reason); reason != "" {
+		c.recordRefusal(d)
+	}
+	return nil
+}
+
+func allPublic(readings []*endpoints.Endpoint) bool {
+	for _, endpoint := range readings {
+		if !endpoint.Public {
+			return false
+		}
+	}
+	return true
+}
+
+func (c *check) identify(secret string, d *Decision) client.Reason {
+	c.terms = nil
+	if secret == "" {
+		return client.KeyMissing
+	}
+	var known bool
+	if c.key, known = c.policy.Key(secret); !known {
+		return client.KeyInvalid
+	}
+	d.KeyID = c.key.ID
+	return ""
+}
+
+// prepare sets the call up from the terms at c.now, and says if the key may not be used.
+func (c *check) prepare(op counters.Op, d *Decision) client.Reason {
+	key, call := &c.key, &c.call
+	terms := key.Account.Terms(c.now, key.ID)
+	c.terms, d.Account = terms, terms.Slug
+
+	call.Op, call.Cost, call.From, call.Until = op, 0, terms.From, min(terms.Until, key.Until)
+	call.Plan, call.Bursts, call.Allowances = terms.Plan, terms.Bursts, terms.Allowances
+	call.Origin = usage.Origin{Account: key.Account.ID, Key: key.ID, Period: terms.Period, Minute: c.now / 60_000}
+	call.Tariff, call.Cap = terms.Tariff, usage.Allowance{}
+	call.Mark, call.Once, call.Memo = usage.Mark{}, usage.Mark{}, nil
+	if key.Counted {
+		call.Cap = usage.Allowance{Counter: capCounter(&call.Origin), Size: key.Cap}
+	}
+
+	switch {
+	case key.Revoked:
+		return client.KeyRevoked
+	case c.now >= key.Until:
+		return client.KeyExpired
+	case terms.Closed:
+		return client.AccountClosed
+	case terms.Suspended:
+		return client.AccountSuspended
+	default:
+		return ""
+	}
+}
+
+func capCounter(origin *usage.Origin) usage.Counter {
+	return usage.Counter{Account: origin.Account, Period: origin.Period, Kind: usage.KeyCap, Ref: origin.Key}
+}
+
+func (c *check) price(req *client.Request, d *Decision) client.Reason {
+	charge := c.terms.Plan.Dearest(c.readings)
+	c.call.Endpoint = charge.Endpoint
+	if charge.Blocked {
+		return client.EndpointBlocked
+	}
+	if req.Cost != nil {
+		charge.Cost = *req.Cost
+	}
+	c.call.Cost, d.Cost, d.priced = charge.Cost, charge.Cost, true
+	if req.HoldSeconds > 0 {
+		c.beginHold(req.HoldSeconds)
+	}
+	if req.IdempotencyKey != "" {
+		c.markOnce(req)
+	}
+	return ""
+}
+
+// run sends the call that setUp makes, and sets it up again if Redis needs its
+// counters or tells another time. It returns setUp's refusal, if any.
+func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reason {
+	call := &c.call
+	for range mostAttempts {
+		if reason := setUp(); reason != "" {
+			return reason
+		}
+		if c.running.Err() != nil {
+			break
+		}
+		c.shards.For(call.Account).Do(call)
+		switch call.Status {
+		case counters.Unloaded:
+			c.load(ctx, loadTimeout)
+			c.now = c.clock.Millis()
+		case counters.Untimely:
+			c.now = call.Now
+		case counters.Overloaded:
+			return client.Unavailable
+		case counters.Down:
+			return ""
+		case counters.Charged, counters.Untouched, counters.Repeated:
+			c.now = call.Now
+			return ""
+		}
+	}
+	return client.Unavailable
+}
+
+// judge turns the call's result into the decision, and returns why if it is a refusal.
+func (c *check) judge(ctx context.Context, req *client.Request, d *Decision) (client.Reason, error) {
+	if c.call.Status == counters.Down {
+		return c.judgeAlone(ctx, req, d), nil
+	}
+	c.gauges.read(&c.call)
+	c.remember()
+	if reason := c.explain(d, c.call.Status != counters.Untouched); reason != "" {
+		return reason, nil
+	}
+	if c.call.Status == counters.Repeated {
+		if err := c.recallOnce(d); err != nil {
+			return "", err
+		}
+	} else {
+		c.recordShadows()
+	}
+	if req.HoldSeconds > 0 {
+		c.hold.draws = c.call.Draws(c.hold.draws[:0])
+		d.HoldID = c.holds.sign(&c.hold)
+	}
+	return "", nil
+}
+
+// conclude applies observe mode to a refusal, if there is one.
+func (c *check) conclude(d *Decision, reason client.Reason) {
+	d.Allowed = true
+	switch {
+	case reason == "":
+	case c.config.Observe, reason.Status() == 429 && c.terms.Observe:
+		d.WouldRefuse, d.RetryAfter = reason, 0
+		// The backend must not take a key that no longer works for its account.
+		if reason.Status() == 401 {
+			d.KeyID = 0
+		}
+	default:
+		d.refuse(reason)
+	}
+	c.metrics.count(d)
+}
+
+func (c *check) recordRefusal(d *Decision) {
+	entry := usage.Entry{Origin: c.call.Origin, Calls: 1}
+	entry.Outcome, entry.Reason, entry.Limit = usage.Refused, d.Reason, d.tightest.name
+	if d.Allowed {
+		entry.Outcome, entry.Reason = usage.Observed, d.WouldRefuse
+	}
+	c.journal.Add(&entry)
+}
+
+func (c *check) recordShadows() {
+	for i := range c.gauges.limits {
+		if l := &c.gauges.limits[i]; l.Shadow && l.lacked {
+			entry := usage.Entry{Origin: c.call.Origin, Calls: 1}
+			entry.Outcome, entry.Reason, entry.Limit = usage.Shadowed, client.RateLimited, l.Name
+			c.journal.Add(&entry)
+		}
+	}
+}

@@ -1,0 +1,78 @@
+package counters
+
+import (
+	"github.com/headroom/headroom/internal/enforce/policy"
+	"github.com/headroom/headroom/internal/usage"
+)
+
+// Op is what a call asks for.
+type Op uint8
+
+// The operations, numbered as in decide.lua.
+const (
+	// Check charges Cost to every limit and to the allowances, or to none.
+	Check Op = iota
+	// Peek charges nothing.
+	Peek
+	// Adjust charges Cost to the allowances as far as it fits, and in full to
+	// the cap. If Cost is negative, each allowance gets its Size back.
+	Adjust
+)
+
+// Call is one request to the script. It may be reused once Do has returned.
+type Call struct {
+	Op   Op
+	Cost int64
+	// From and Until bound, in Unix milliseconds, when the rest is right.
+	From, Until int64
+	// Plan is nil for no rate limits.
+	Plan       *policy.Plan
+	Bursts     []policy.Burst
+	Allowances []usage.Allowance
+	// Cap has the zero Kind if the key's units are not counted.
+	Cap usage.Allowance
+
+	// Origin, Tariff and Mark go into the ledger with what the call draws.
+	usage.Origin
+	usage.Tariff
+	Mark usage.Mark
+	// Once, if it is set, keeps a second call with the same ID from being charged.
+	// That one is Repeated, and gets this one's Memo and draws.
+	Once usage.Mark
+	Memo []int64
+
+	Result
+	done chan struct{}
+}
+
+// LedgerCounters appends the counters that must be in Redis to decide the call.
+func (c *Call) LedgerCounters(counters []usage.Counter) []usage.Counter {
+	for _, allowance := range c.Allowances {
+		counters = append(counters, allowance.Counter)
+	}
+	if c.Capped() {
+		counters = append(counters, c.Cap.Counter)
+	}
+	for _, burst := range c.Bursts {
+		if burst.Refill == 0 {
+			counters = append(counters, usage.Counter{Account: c.Account, Kind: usage.GrantTokens, Ref: burst.Grant})
+		}
+	}
+	return counters
+}
+
+// Capped reports whether the call counts against its key's cap.
+func (c *Call) Capped() bool { return c.Cap.Kind == usage.KeyCap }
+
+// Limits returns the rate limits that the call is weighed against.
+func (c *Call) Limits() []policy.Limit {
+	if c.Plan == nil {
+		return nil
+	}
+	return c.Plan.Limits
+}
+
+func (c *Call) finish(result Result) {
+	c.Result = result
+	c.done <- struct{}{}
+}

@@ -1,0 +1,91 @@
+package counters
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"sync"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/redis/go-redis/v9/logging"
+	"github.com/redis/go-redis/v9/maintnotifications"
+)
+
+// Mode is how Redis is deployed.
+type Mode string
+
+// The modes. The zero Mode is Single.
+const (
+	Single   Mode = "single"
+	Sentinel Mode = "sentinel"
+	Cluster  Mode = "cluster"
+)
+
+// Shards returns the number of shards for a new installation. Batches are
+// largest with one; a cluster needs enough to spread over its masters.
+func (m Mode) Shards() int {
+	if m == Cluster {
+		return 32
+	}
+	return 1
+}
+
+const connectTimeout = 5 * time.Second
+
+// go-redis would log every failed attempt of an outage. Its errors reach our own log.
+var quietClient = sync.OnceFunc(logging.Disable)
+
+// Connect returns a client once Redis has answered. Its errors never hold the URL's password.
+func Connect(ctx context.Context, address string, mode Mode) (redis.UniversalClient, error) {
+	quietClient()
+	client, err := newClient(address, mode)
+	if err != nil {
+		if malformed, ok := errors.AsType[*url.Error](err); ok {
+			return nil, fmt.Errorf("the Redis URL cannot be read (%s failed): write it as redis://[user:password@]host:port, with special characters percent-encoded", malformed.Op)
+		}
+		return nil, fmt.Errorf("the Redis URL is wrong: %w; write it as redis://[user:password@]host:port", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if err := client.Ping(ctx).Err(); err != nil {
+		_ = client.Close()
+		return nil, fmt.Errorf("cannot reach Redis: %w; start it, or correct the Redis URL and mode", err)
+	}
+	return client, nil
+}
+
+// newClient turns the client's own retries off where it can, because lanes
+// retry against their callers' deadline. RESP2 spares each command a check for
+// push messages.
+func newClient(address string, mode Mode) (redis.UniversalClient, error) {
+	noNotifications := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
+	switch mode {
+	case Single, "":
+		o, err := redis.ParseURL(address)
+		if err != nil {
+			return nil, err
+		}
+		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
+		o.MaintNotificationsConfig = noNotifications
+		return redis.NewClient(o), nil
+	case Sentinel:
+		o, err := redis.ParseFailoverURL(address)
+		if err != nil {
+			return nil, err
+		}
+		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
+		return redis.NewFailoverClient(o), nil
+	case Cluster:
+		o, err := redis.ParseClusterURL(address)
+		if err != nil {
+			return nil, err
+		}
+		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
+		o.MaintNotificationsConfig = noNotifications
+		return redis.NewClusterClient(o), nil
+	default:
+		return nil, fmt.Errorf("the mode %q is none of single, sentinel and cluster", mode)
+	}
+}

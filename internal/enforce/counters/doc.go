@@ -1,0 +1,16 @@
+// Package counters decides calls in Redis. It holds the Lua scripts, their
+// codec, and every Redis command that Headroom sends.
+//
+// An account belongs to a shard, which is one hash tag. Callers queue on their
+// shard, and whenever one of its lanes is free it sends all that is waiting as
+// one script call. There is no timer, so a lone call waits for nothing.
+//
+// A lane numbers its batches and has one in flight. The script answers a
+// repeated number with its stored reply, so a batch runs once however often it
+// is sent. A batch whose callers had to be answered without its reply is
+// fenced before the lane goes on: an empty batch of the same number either
+// fetches that reply, to be cancelled in the ledger, or blocks its late arrival.
+//
+// The same write that charges a batch adds it to the lane's journal, so until
+// it is in the ledger a batch is both in Redis and in its node's memory.
+package counters

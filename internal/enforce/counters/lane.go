@@ -1,0 +1,179 @@
+package counters
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/headroom/headroom/internal/usage"
+)
+
+const (
+	// An idle lane sends an empty batch this often, which finds out that Redis
+	// went back before a call has to.
+	heartbeat = time.Second
+	// retryPause is between resends of a batch, and fencePause between attempts
+	// to end an outage.
+	retryPause = 10 * time.Millisecond
+	fencePause = 100 * time.Millisecond
+)
+
+var errUnsteady = errors.New("the epoch keeps changing")
+
+type lane struct {
+	shard   *Shard
+	journal Journal
+	id      usage.Lane
+	// seq is the last batch that was answered.
+	seq int64
+	// inDoubt is set while batch seq+1 may have run unanswered, and journalled
+	// says how that batch was sent.
+	inDoubt, journalled bool
+	request             request
+	sent                time.Time
+}
+
+func newLane(shard *Shard, journal Journal) *lane {
+	l := &lane{shard: shard, journal: journal}
+	l.reopen()
+	return l
+}
+
+func (l *lane) reopen() {
+	l.id = usage.Lane{ID: rand.Int64(), Shard: l.shard.number, Epoch: l.shard.epoch.Load()}
+	l.seq, l.inDoubt = 0, false
+}
+
+func (l *lane) run(ctx context.Context) {
+	ticker := time.NewTicker(heartbeat)
+	defer ticker.Stop()
+	for {
+		if l.inDoubt {
+			l.serve()
+		}
+		if l.inDoubt {
+			select {
+			case <-ctx.Done():
+				return
+			case <-time.After(fencePause):
+				continue
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case c := <-l.shard.waiting:
+			l.serve(c)
+		case <-ticker.C:
+			if time.Since(l.sent) > heartbeat/2 {
+				l.serve()
+			}
+		}
+	}
+}
+
+// serve sends one batch: the given call with all that is waiting, or else nothing.
+func (l *lane) serve(first ...*Call) {
+	l.pack(first)
+	for more := len(first) > 0; more && !l.request.full(); {
+		select {
+		case c := <-l.shard.waiting:
+			l.request.add(c)
+		default:
+			more = false
+		}
+	}
+	err := l.exchange()
+	l.shard.outage.Report(err)
+	if err != nil {
+		l.inDoubt = true
+		l.journal.Failed()
+		for _, c := range l.request.calls {
+			c.finish(Result{Status: Down})
+		}
+		l.shard.turnAway()
+	}
+}
+
+func (l *lane) pack(calls []*Call) {
+	l.request.reset(l.shard.hash, l.id.ID)
+	for _, c := range calls {
+		l.request.add(c)
+	}
+}
+
+// exchange gets the packed calls answered, on a new lane if this one has ended.
+func (l *lane) exchange() error {
+	for range 3 {
+		if !l.inDoubt {
+			l.journalled = !l.journal.Full()
+		}
+		batch, err := l.send()
+		if err != nil {
+			return err
+		}
+		if batch != "" {
+			return l.deliver(batch)
+		}
+
+		ctx, cancel := context.WithTimeout(context.Background(), l.shard.Timeout)
+		_, err = l.shard.Verify(ctx, usage.Progress{Epoch: l.id.Epoch, Watermarks: map[int64]int64{l.id.ID: l.seq}})
+		cancel()
+		if err != nil {
+			return err
+		}
+		l.journal.Lost(l.id, l.seq+1)
+		l.reopen()
+		l.pack(append([]*Call(nil), l.request.calls...))
+	}
+	return errUnsteady
+}
+
+// send tries until the timeout, and at least twice with time to spare: a node
+// that was itself held up then finds the stored reply, and does not degrade.
+func (l *lane) send() (Batch, error) {
+	s, r := l.shard, &l.request
+	packed := r.finish(s.Clock.forScript(), l.id, l.seq+1, l.journalled)
+	l.sent = time.Now()
+	end, deadline := l.sent.Add(s.Timeout), l.sent.Add(s.Timeout*3/4)
+	for attempt := 0; ; attempt++ {
+		ctx, cancel := context.WithDeadline(context.Background(), deadline)
+		reply, err := batchScript.Run(ctx, s.Client, r.keys, packed, r.names.packed, r.notes).Text()
+		cancel()
+		if err == nil || (attempt > 0 && time.Until(end) < retryPause) {
+			return Batch(reply), err
+		}
+		if deadline = end; attempt > 0 {
+			time.Sleep(retryPause)
+		} else if time.Until(end) < s.Timeout/4 {
+			deadline = time.Now().Add(s.Timeout / 4)
+		}
+	}
+}
+
+// deliver journals a batch, and only then answers its callers.
+func (l *lane) deliver(batch Batch) error {
+	now, _, results, ok := batch.split()
+	if !ok {
+		return errBrokenBatch
+	}
+	l.seq++
+	if batch.Charged() > 0 {
+		l.journal.Ran(l.id, l.seq, batch, l.journalled)
+	}
+	if l.inDoubt {
+		l.journal.Void(batch)
+		l.inDoubt = false
+		return nil
+	}
+	l.shard.Clock.observe(now, l.sent)
+	for _, c := range l.request.calls {
+		var result Result
+		if result, results, ok = nextResult(results, now); !ok {
+			result = Result{Status: Untimely, Now: now}
+		}
+		c.finish(result)
+	}
+	return nil
+}

@@ -1,0 +1,137 @@
+package counters
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/headroom/headroom/internal/enforce/outage"
+	"github.com/headroom/headroom/internal/usage"
+)
+
+const (
+	// With two lanes, one batch fills while the other is on the network.
+	lanesPerShard = 2
+	mostWaiting   = 1 << 14
+)
+
+// Journal is where lanes hand what they learn. Its methods must not block.
+type Journal interface {
+	// Full reports whether so much waits for Postgres that batches must be
+	// summed in memory instead of being journalled.
+	Full() bool
+	// Ran takes a batch that charged something.
+	Ran(lane usage.Lane, seq int64, batch Batch, journalled bool)
+	// Void takes a batch that ran although its callers were answered without it.
+	Void(batch Batch)
+	// Lost takes a lane that has ended because Redis went back. Its last batch,
+	// seq, was not answered, but may have run in what Redis lost.
+	Lost(lane usage.Lane, seq int64)
+	// Failed says that Redis did not answer, so memory may hold the only copy.
+	Failed()
+}
+
+// Config is what shards need.
+type Config struct {
+	Client redis.UniversalClient
+	// Install is the installation's id, and Count its number of shards.
+	Install string
+	Count   int
+	// Timeout is how long a call waits for Redis before it is Down.
+	Timeout time.Duration
+	Clock   *Clock
+	Log     *slog.Logger
+}
+
+// Shards holds every shard, by number.
+type Shards []*Shard
+
+// Shard is the counters of some of the accounts.
+type Shard struct {
+	Config
+	number int32
+	hash   string
+
+	waiting chan *Call
+	outage  *outage.Tracker
+	stopped atomic.Bool
+	// epoch is the highest that this node has seen.
+	epoch atomic.Int64
+	// cursor belongs to Sweep.
+	cursor string
+}
+
+// NewShards returns the shards. They take calls while Run runs.
+func NewShards(config Config) Shards {
+	shards := make(Shards, config.Count)
+	for i := range shards {
+		shards[i] = &Shard{
+			Config: config, number: int32(i), hash: fmt.Sprintf("headroom:{%s.%d}", config.Install, i),
+			waiting: make(chan *Call, mostWaiting), cursor: "0",
+			outage: outage.New(config.Log.With("shard", i), "deciding in Redis"),
+		}
+	}
+	return shards
+}
+
+// For returns an account's shard.
+func (s Shards) For(account int64) *Shard { return s[account%int64(len(s))] }
+
+// Run runs the lanes until ctx ends and each has handed over its last batch.
+func (s Shards) Run(ctx context.Context, journal Journal) {
+	var lanes sync.WaitGroup
+	for _, shard := range s {
+		for range lanesPerShard {
+			lanes.Go(func() { newLane(shard, journal).run(ctx) })
+		}
+	}
+	lanes.Wait()
+	for _, shard := range s {
+		shard.stopped.Store(true)
+		shard.turnAway()
+	}
+}
+
+// Failing reports whether the shard's Redis has stopped answering.
+func (s *Shard) Failing() bool { return s.outage.Down() }
+
+// Down reports whether calls are answered without asking Redis.
+func (s *Shard) Down() bool { return s.Failing() || s.stopped.Load() }
+
+// Do runs a call and fills in its Result.
+func (s *Shard) Do(c *Call) {
+	if s.Down() {
+		c.Result = Result{Status: Down}
+		return
+	}
+	if c.done == nil {
+		c.done = make(chan struct{}, 1)
+	}
+	select {
+	case s.waiting <- c:
+	default:
+		c.Result = Result{Status: Overloaded}
+		return
+	}
+	// The lanes may have stopped reading since the check above.
+	if s.Down() {
+		s.turnAway()
+	}
+	<-c.done
+}
+
+func (s *Shard) turnAway() {
+	for {
+		select {
+		case c := <-s.waiting:
+			c.finish(Result{Status: Down})
+		default:
+			return
+		}
+	}
+}

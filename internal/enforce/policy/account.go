@@ -1,0 +1,51 @@
+package policy
+
+import (
+	"sync/atomic"
+	"time"
+
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/grants"
+)
+
+// Account is an account's place in the cache. It stays the same through edits.
+type Account struct {
+	ID    int64
+	cache *Cache
+	// terms are the latest that were asked for. They lead to the record that
+	// they came from, so one pointer swaps both.
+	terms  atomic.Pointer[Terms]
+	Memory Memory
+}
+
+type accountRecord struct {
+	accounts.Account
+	grants []grants.Grant
+}
+
+// Terms returns the terms of a key's calls at now. Key 0 has no grants of its own.
+func (a *Account) Terms(now, key int64) *Terms {
+	terms := a.terms.Load()
+	if !terms.holdAt(now) {
+		plan, _ := a.cache.plans.Load(terms.record.StintAt(time.UnixMilli(now)).PlanID)
+		next := terms.record.terms(plan, now)
+		// Settling looks into the past, and must not push out the present.
+		if now >= terms.From {
+			a.terms.CompareAndSwap(terms, next)
+		}
+		terms = next
+	}
+	return terms.forKey(key)
+}
+
+// Key is what a secret stands for.
+type Key struct {
+	ID      int64
+	Account *Account
+	// Until is when the secret stops working, in Unix milliseconds, or Never.
+	Until   int64
+	Revoked bool
+	// Counted is whether the key's units count against Cap, which may be usage.Unlimited.
+	Counted bool
+	Cap     int64
+}
