@@ -1,0 +1,95 @@
+package ui
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/views"
+)
+
+func (h *handler) suspendForm(c echo.Context, account accounts.Account) error {
+	return h.show(c, views.Suspend(blank(), account))
+}
+
+func (h *handler) resumeForm(c echo.Context, account accounts.Account) error {
+	return h.show(c, views.Resume(blank(), account))
+}
+
+func (h *handler) suspend(c echo.Context, account accounts.Account) error {
+	return h.setSuspended(c, account, true, "Suspended "+account.Name+".")
+}
+
+func (h *handler) resume(c echo.Context, account accounts.Account) error {
+	return h.setSuspended(c, account, false, "Resumed "+account.Name+".")
+}
+
+func (h *handler) setSuspended(c echo.Context, account accounts.Account, suspended bool, notice string) error {
+	if _, err := h.Accounts.Put(c.Request().Context(), actor(c), account.Slug, accounts.Input{Suspended: &suspended}); err != nil {
+		return err
+	}
+	return done(c, views.AccountPath(account.Slug), notice)
+}
+
+func (h *handler) planChangeForm(c echo.Context, account accounts.Account) error {
+	offered, err := h.plansFor(c, account.Slug)
+	if err != nil {
+		return err
+	}
+	return h.show(c, views.PlanChange(blankOnce(), account, offered))
+}
+
+func (h *handler) planChange(c echo.Context, account accounts.Account) error {
+	offered, err := h.plansFor(c, account.Slug)
+	if err != nil {
+		return err
+	}
+	f := posted(c)
+	in := accounts.PlanChangeInput{Plan: f.text("plan"), Effective: effective(f, h.zone(account))}
+	if in.Plan == "" {
+		f.Reject("plan", "is required")
+	}
+	var made accounts.PlanChange
+	err = h.submitOnce(c, f, func(ctx context.Context, actor access.Actor) (err error) {
+		made, err = h.Accounts.ChangePlan(ctx, actor, account.Slug, in)
+		return err
+	})
+	back := views.AccountPath(account.Slug)
+	switch {
+	case errors.Is(err, errRepeated):
+		return done(c, back, "The form was sent twice. The plan was changed once.")
+	case err != nil:
+		return h.again(c, f, err, views.PlanChange(f.Form, account, offered))
+	case in.Effective == accounts.EffectiveNow:
+		return done(c, back, account.Name+" is now on "+made.PlanName+".")
+	default:
+		return done(c, back, account.Name+" moves to "+made.PlanName+" on "+views.When(made.EffectiveAt, h.zone(account))+".")
+	}
+}
+
+// effective reads when a plan change takes effect. A time that was typed is
+// never ignored.
+func effective(f form, zone *time.Location) string {
+	when, at := f.text("when"), f.time("effective", zone)
+	switch {
+	case when == "time" && at != nil:
+		return at.Format(time.RFC3339)
+	case when == "time":
+		f.Reject("effective", "is required")
+	case at != nil:
+		f.Reject("effective", "must be empty, unless the change takes effect at a given time")
+	}
+	return when
+}
+
+func (h *handler) planChangeCancel(c echo.Context, account accounts.Account) error {
+	cancelled, err := h.Accounts.CancelPlanChange(c.Request().Context(), actor(c), account.Slug, pathID(c))
+	if err != nil {
+		return err
+	}
+	return done(c, views.AccountPath(account.Slug), "Cancelled the change to "+cancelled.PlanName+".")
+}

@@ -1,0 +1,97 @@
+package ui
+
+import (
+	"bytes"
+	"encoding/base64"
+	"errors"
+	"net/http"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/a-h/templ"
+	"github.com/labstack/echo/v4"
+
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/views"
+)
+
+const noticeCookie = "headroom_notice"
+
+var errNotFound = fault.New(fault.NotFound, "There is nothing at this address.")
+
+func (h *handler) show(c echo.Context, page templ.Component) error {
+	return h.render(c, http.StatusOK, page)
+}
+
+// render sends a whole page or none of it.
+func (h *handler) render(c echo.Context, status int, page templ.Component) error {
+	who := identity(c)
+	ctx := views.For(c.Request().Context(), views.Viewer{
+		Name: who.User.Name, Actor: who.Actor, Now: h.Store.Now(),
+		Path: c.Request().URL.Path, Notice: takeNotice(c), Demo: h.Demo,
+	})
+	var html bytes.Buffer
+	if err := page.Render(ctx, &html); err != nil {
+		return err
+	}
+	return c.HTMLBlob(status, html.Bytes())
+}
+
+// fail shows an error as a page. Its cause goes to the log only, with the
+// route and not the address, which may hold a link's secret.
+func (h *handler) fail(err error, c echo.Context) {
+	switch {
+	case errors.Is(err, echo.ErrNotFound):
+		err = errNotFound
+	case errors.Is(err, echo.ErrMethodNotAllowed):
+		err = fault.New(http.StatusMethodNotAllowed, "This address cannot be opened that way.")
+	}
+	if c.Request().Context().Err() != nil {
+		return
+	}
+	failure := fault.From(err)
+	if failure.Code == fault.Internal {
+		h.Logger.Error("page failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+	}
+	if !c.Response().Committed {
+		// Only a client that has gone makes this fail.
+		_ = h.render(c, int(failure.Code), views.Failure(int(failure.Code), failure.Message))
+	}
+}
+
+// done ends a write: it leads to a page that says what was done.
+func done(c echo.Context, to, notice string) error {
+	const seconds = 60
+	setCookie(c, noticeCookie, base64.RawURLEncoding.EncodeToString([]byte(notice)), seconds)
+	return c.Redirect(http.StatusSeeOther, to)
+}
+
+func takeNotice(c echo.Context) string {
+	value := cookie(c, noticeCookie)
+	if value == "" {
+		return ""
+	}
+	setCookie(c, noticeCookie, "", -1)
+	text, _ := base64.RawURLEncoding.DecodeString(value)
+	return string(text)
+}
+
+// local returns next if it is a path on this site, and otherwise the fallback.
+func local(next, otherwise string) string {
+	to, err := url.Parse(next)
+	// Browsers read a backslash as a slash, and two slashes as another host.
+	if err != nil || !strings.HasPrefix(next, "/") || strings.Contains(to.Path, `\`) || to.Host != "" || path.Clean(to.Path) != to.Path {
+		return otherwise
+	}
+	return to.RequestURI()
+}
+
+// parseID makes what is no id into one that nothing has.
+func parseID(text string) int64 {
+	n, _ := strconv.ParseInt(text, 10, 64)
+	return n
+}
+
+func pathID(c echo.Context) int64 { return parseID(c.Param("id")) }

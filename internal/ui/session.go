@@ -1,0 +1,86 @@
+package ui
+
+import (
+	"net/http"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/internal/fault"
+)
+
+const (
+	sessionCookie = "headroom_session"
+	identityKey   = "identity"
+)
+
+// cookieName has, behind TLS, the prefix with which browsers let no other host
+// of the domain set the cookie.
+func cookieName(c echo.Context, name string) string {
+	if c.Scheme() == "https" {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func cookie(c echo.Context, name string) string {
+	found, err := c.Cookie(cookieName(c, name))
+	if err != nil {
+		return ""
+	}
+	return found.Value
+}
+
+// setCookie removes the cookie if seconds is negative.
+func setCookie(c echo.Context, name, value string, seconds int) {
+	c.SetCookie(&http.Cookie{
+		Name: cookieName(c, name), Value: value, Path: "/", MaxAge: seconds,
+		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.Scheme() == "https",
+	})
+}
+
+// identify finds out who is asking. An ended session is the same as none.
+func (h *handler) identify(next echo.HandlerFunc) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		if secret := cookie(c, sessionCookie); secret != "" {
+			who, err := h.Auth.Identify(c.Request().Context(), secret)
+			if err != nil && !fault.Is(err, fault.Unauthenticated) {
+				return err
+			}
+			c.Set(identityKey, who)
+		}
+		return next(c)
+	}
+}
+
+func identity(c echo.Context) auth.Identity {
+	who, _ := c.Get(identityKey).(auth.Identity)
+	return who
+}
+
+func actor(c echo.Context) access.Actor { return identity(c).Actor }
+
+// enter replaces the browser's session, and leads to next or the start page.
+func (h *handler) enter(c echo.Context, session auth.Session, next string) error {
+	if err := h.Auth.SignOut(c.Request().Context(), cookie(c, sessionCookie)); err != nil {
+		return err
+	}
+	setCookie(c, sessionCookie, session.Secret, int(auth.SessionLifetime.Seconds()))
+	return c.Redirect(http.StatusSeeOther, local(next, startPage(session.User.Role)))
+}
+
+func startPage(role access.Role) string {
+	switch role {
+	case access.Admin:
+		return "/plans"
+	case access.Billing:
+		return "/billing"
+	case access.Partner:
+		return "/dashboard"
+	default:
+		return "/accounts"
+	}
+}
+
+func start(c echo.Context) error { return c.Redirect(http.StatusSeeOther, startPage(actor(c).Role)) }

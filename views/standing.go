@@ -1,0 +1,122 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// lowShare is how much of an allowance is used before it counts as running out.
+const lowShare = 0.8
+
+// state is something about an account that its reader should know.
+type state struct {
+	tone  tone
+	label string
+	// detail is empty where the label says it all.
+	detail string
+}
+
+// states returns how an account stands, the most pressing first. It is never empty.
+func states(s billing.Standing, now time.Time) []state {
+	zone := s.Account.Calendar.Zone(now)
+	switch {
+	case s.Account.ClosedAt(now):
+		return []state{{plain, "Closed", "This account closed on " + When(*s.Account.EndsAt, zone) + ". Its calls are refused."}}
+	case s.Account.Suspended:
+		return []state{{bad, "Suspended", "Every call is refused until the account is resumed."}}
+	}
+	all := slices.Concat(quotaStates(s, now, zone), throttleStates(s.RecentRefusals))
+	if len(s.Grants) > 0 {
+		all = append(all, state{granted, "On a grant", ""})
+	}
+	if s.Account.Observe {
+		all = append(all, state{info, "Observing", "Calls over a limit pass, spend nothing and are recorded."})
+	}
+	if len(all) == 0 {
+		return []state{{good, "Within limits", ""}}
+	}
+	return all
+}
+
+func quotaStates(s billing.Standing, now time.Time, zone *time.Location) []state {
+	a := s.Allowance
+	if a == nil {
+		return nil
+	}
+	used := share(a.Total-a.Left, a.Total)
+	elapsed := now.Sub(s.PeriodStart).Seconds() / s.PeriodEnd.Sub(s.PeriodStart).Seconds()
+	switch {
+	case a.Exhausted():
+		return []state{{bad, "Out of units", "Calls that cost anything are refused until " + When(s.PeriodEnd, zone) + ", unless more units are granted."}}
+	case a.Left == 0:
+		return []state{{warn, "In overage", "The allowance is spent. Calls still pass, and are billed as overage."}}
+	case used >= lowShare && used > elapsed:
+		return []state{{warn, "About to run out", "Only " + Number(a.Left) + " of " + count(a.Total, "unit") + " left, with " + remaining(s.PeriodEnd.Sub(now)) + " to go."}}
+	default:
+		return nil
+	}
+}
+
+func throttleStates(recent []series.Refusal) []state {
+	for _, r := range recent {
+		if r.Reason == client.RateLimited && r.Refused > 0 {
+			return []state{{bad, "Throttled", "The “" + r.Limit + "” limit refused " + count(r.Refused, "call") + " in about the last hour."}}
+		}
+	}
+	return nil
+}
+
+// meterTone colours the use of an allowance.
+func meterTone(s billing.Standing, now time.Time) tone {
+	if found := quotaStates(s, now, time.UTC); len(found) > 0 {
+		return found[0].tone
+	}
+	return info
+}
+
+// amount writes what is owed. An account that has never had a price owes nothing.
+func amount(number, code string) string {
+	if code == "" {
+		return "–"
+	}
+	return price(number, code)
+}
+
+// refusal is one reason's count in the period and in about the last hour.
+type refusal struct {
+	reason         client.Reason
+	period, recent int64
+}
+
+var reasonWords = map[client.Reason]string{
+	client.KeyRevoked:       "Revoked key",
+	client.KeyExpired:       "Expired key",
+	client.AccountSuspended: "Account suspended",
+	client.AccountClosed:    "Account closed",
+	client.EndpointBlocked:  "Endpoint not in the plan",
+	client.CostExceedsLimit: "Costs more than a limit admits",
+	client.RateLimited:      "Over a rate limit",
+	client.QuotaExceeded:    "Quota spent",
+	client.KeyCapExceeded:   "Key's cap spent",
+}
+
+// refusals returns the period's refusals, the most frequent first.
+func refusals(s billing.Standing) []refusal {
+	var all []refusal
+	for reason, n := range s.RefusedByReason {
+		r := refusal{reason: reason, period: n}
+		for _, recent := range s.RecentRefusals {
+			if recent.Reason == reason {
+				r.recent += recent.Refused
+			}
+		}
+		all = append(all, r)
+	}
+	slices.SortFunc(all, func(a, b refusal) int { return cmp.Or(cmp.Compare(b.period, a.period), cmp.Compare(a.reason, b.reason)) })
+	return all
+}

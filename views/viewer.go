@@ -1,0 +1,40 @@
+package views
+
+import (
+	"context"
+	"time"
+
+	"github.com/headroom/headroom/internal/access"
+)
+
+// Viewer is who a page is for. Its Actor is zero for somebody who is signed out.
+type Viewer struct {
+	Name  string
+	Actor access.Actor
+	Now   time.Time
+	// Path is the page's own, which marks its place in the navigation.
+	Path string
+	// Notice says what the viewer's last action did.
+	Notice string
+	// Demo is whether the data is made up.
+	Demo bool
+}
+
+type viewerKey struct{}
+
+// For returns the context in which to render pages for v.
+func For(ctx context.Context, v Viewer) context.Context { return context.WithValue(ctx, viewerKey{}, v) }
+
+func viewer(ctx context.Context) Viewer {
+	v, _ := ctx.Value(viewerKey{}).(Viewer)
+	return v
+}
+
+func can(ctx context.Context, p access.Permission) bool { return viewer(ctx).Actor.Can(p) }
+
+func navigation(ctx context.Context) []link {
+	if can(ctx, access.Read) {
+		return []link{{"Accounts", "/accounts"}, {"Plans", "/plans"}, {"Endpoints", "/endpoints"}, {"Billing", "/billing"}}
+	}
+	return []link{{"Dashboard", "/dashboard"}}
+}
