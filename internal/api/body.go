@@ -17,7 +17,7 @@ import (
 
 const (
 	jsonType = "application/json"
-	// malformed is the code of a body that cannot be read at all.
+	// malformed is the code of a request that cannot be read at all.
 	malformed   fault.Code = http.StatusBadRequest
 	readTimeout            = 2 * time.Minute
 )

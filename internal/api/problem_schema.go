@@ -29,21 +29,12 @@ var wording = map[string]string{
 
 	fmt.Sprintf(validation.MsgExpectedMaximumNumber, float64(maxInteger)):  "is too large",
 	fmt.Sprintf(validation.MsgExpectedMinimumNumber, float64(-maxInteger)): "is too small",
+	fmt.Sprintf(validation.MsgExpectedMatchPattern, idPattern):             "must be an id",
 
-	"unknown query parameter":             "is not a known parameter",
-	"required query parameter is missing": "is required",
-	"invalid integer":                     "must be a whole number",
-	"invalid boolean":                     "must be true or false",
+	"unknown query parameter": "is not a known parameter",
+	"invalid integer":         "must be a whole number",
+	"invalid boolean":         "must be true or false",
 }
-
-// phrasing rewords the messages that hold a value.
-var phrasing = strings.NewReplacer(
-	"invalid value: ", "",
-	"expected number >=", "must be at least",
-	"expected number <=", "must be at most",
-	"expected string to be", "must be",
-	"expected value to be", "must be",
-)
 
 // humaProblem gives what huma finds wrong with a request the shape of any other
 // error. Huma attaches the offending value, or the whole body; that may hold a
@@ -58,6 +49,9 @@ func humaProblem(status int, message string, errs ...error) huma.StatusError {
 			fields = append(fields, fieldOf(detail))
 		}
 	}
+	if message == "request body is required" {
+		return newProblem(fault.On(malformed, "body", "is required"))
+	}
 	if len(fields) == 0 {
 		return newProblem(fault.New(fault.Code(status), "%s", message))
 	}
@@ -67,7 +61,8 @@ func humaProblem(status int, message string, errs ...error) huma.StatusError {
 }
 
 func fieldOf(detail *huma.ErrorDetail) fault.Field {
-	location, message := detail.Location, cmp.Or(wording[detail.Message], phrasing.Replace(detail.Message))
+	// The prefix is what huma puts before the error of a parameter's own UnmarshalText.
+	location, message := detail.Location, cmp.Or(wording[detail.Message], strings.TrimPrefix(detail.Message, "invalid value: "))
 	var missing string
 	if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &missing); err == nil {
 		location, message = location+"."+missing, "is required"

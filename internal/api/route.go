@@ -79,7 +79,11 @@ func register[I, O any](s *server, op operation, handle func(context.Context, ac
 		}}},
 		// By the time huma reads the body, serve has it in memory.
 		MaxBodyBytes: -1, BodyReadTimeout: -1,
-		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) { s.serve(op, ctx, next) }},
+		Middlewares: huma.Middlewares{func(ctx huma.Context, next func(huma.Context)) {
+			if err := s.serve(op, ctx, next); err != nil {
+				s.problemFor(ctx.Context(), op.id, err).send(ctx)
+			}
+		}},
 	}
 	if op.method == http.MethodPost {
 		described.Parameters = []*huma.Param{idempotencyParam()}

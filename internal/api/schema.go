@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"path"
 	"reflect"
 	"slices"
@@ -70,8 +71,9 @@ func schemaName(t reflect.Type, hint string) string {
 }
 
 // refineSchemas says what encoding/json does and huma does not know of: the
-// "string" option, and that any pointer takes null. It also bounds whole
-// numbers, so that one too large for Go is reported under its field's name.
+// "string" option, and that any pointer takes null. Raw JSON is always a record
+// or null. Whole numbers get bounds, so that one too large for Go is reported
+// under its field's name.
 func refineSchemas(registry huma.Registry) {
 	for name, schema := range registry.Map() {
 		for _, field := range reflect.VisibleFields(registry.TypeFromRef("#/components/schemas/" + name)) {
@@ -82,8 +84,9 @@ func refineSchemas(registry huma.Registry) {
 			}
 			switch {
 			case slices.Contains(tag[1:], "string"):
-				property.Type, property.Format = huma.TypeString, ""
-				property.Pattern, property.PatternDescription = idPattern.String(), "an id"
+				property.Type, property.Format, property.Pattern = huma.TypeString, "", idPattern.String()
+			case field.Type == reflect.TypeFor[json.RawMessage]():
+				property.Type, property.Nullable = huma.TypeObject, true
 			case property.Type == huma.TypeInteger && property.Maximum == nil:
 				property.Minimum, property.Maximum = new(float64(-maxInteger)), new(float64(maxInteger))
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -33,19 +34,21 @@ func actorOf(ctx context.Context) access.Actor {
 
 // serve is all that operations have in common. Next is huma, which checks the
 // request against the schema and calls the operation's handler.
-func (s *server) serve(op operation, c huma.Context, next func(huma.Context)) {
+func (s *server) serve(op operation, c huma.Context, next func(huma.Context)) error {
 	token, actor, err := s.authorize(c, op.needs)
-	if err == nil {
-		c = huma.WithValue(c, actorKey{}, actor)
-		if op.method == http.MethodGet {
-			next(c)
-			return
-		}
-		err = s.write(op, c, token, next)
-	}
 	if err != nil {
-		s.problemFor(c.Context(), op.id, err).send(c)
+		return err
 	}
+	// Huma would drop a parameter that it cannot decode, and answer without that filter.
+	if _, err := url.ParseQuery(c.URL().RawQuery); err != nil {
+		return fault.On(malformed, "query", "must be percent-encoded: write %% as %%25, and ; as %%3B")
+	}
+	c = huma.WithValue(c, actorKey{}, actor)
+	if op.method == http.MethodGet {
+		next(c)
+		return nil
+	}
+	return s.write(op, c, token, next)
 }
 
 func (s *server) authorize(c huma.Context, needs access.Permission) (token string, actor access.Actor, err error) {

@@ -43,9 +43,9 @@ func (f fixture) invite(email string, role access.Role, accounts ...auth.Members
 	return user, link
 }
 
-func (f fixture) join(email string, role access.Role, accounts ...auth.Membership) auth.Session {
+func (f fixture) join(email string, role access.Role) auth.Session {
 	f.t.Helper()
-	_, link := f.invite(email, role, accounts...)
+	_, link := f.invite(email, role)
 	session, err := f.SetPassword(f.t.Context(), link.Secret, password)
 	require.NoError(f.t, err)
 	return session

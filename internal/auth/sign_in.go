@@ -18,8 +18,8 @@ import (
 )
 
 // One network may try one email this often. Refused attempts do not lengthen
-// the window and other networks are not affected, so nobody can lock another
-// person out.
+// the window and other networks are not affected, so a lock-out ends within one
+// window of the guessing.
 const (
 	maxAttempts   = 10
 	attemptWindow = 5 * time.Minute
