@@ -143,6 +143,16 @@ func TestWhatCannotBePricedIsAnError(t *testing.T) {
 	require.ErrorContains(t, err, "both USD and EUR")
 }
 
+// tierOf returns the tier and the price of a period's nth unit of overage.
+func tierOf(p plans.Price, n int64) (int, string) {
+	for i, tier := range p.OverageTiers {
+		if tier.UpTo == nil || n <= *tier.UpTo {
+			return i, tier.PerUnit
+		}
+	}
+	return 0, p.OveragePerUnit
+}
+
 // The model holds prices as whole millionths, walks the month hour by hour and
 // the overage unit by unit, and rounds by integer division.
 func TestPriceEqualsExactFractions(t *testing.T) {
@@ -204,12 +214,7 @@ func TestPriceEqualsExactFractions(t *testing.T) {
 			byTier := map[int]int64{}
 			for range b.Overage[i].Units {
 				count++
-				tier, perUnit := 0, p.OveragePerUnit
-				for ; perUnit == ""; tier++ {
-					if upTo := p.OverageTiers[tier].UpTo; upTo == nil || count <= *upTo {
-						perUnit = p.OverageTiers[tier].PerUnit
-					}
-				}
+				tier, perUnit := tierOf(p, count)
 				byTier[tier] += millionths[perUnit]
 			}
 			for _, exact := range byTier {

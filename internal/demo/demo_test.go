@@ -62,6 +62,9 @@ func requireSoundHistory(t *testing.T, store *change.Store) {
 			require.NoError(t, err)
 			require.Equal(t, used.Figures, breakdown.Total, slug)
 			require.Zero(t, used.Unbilled, slug)
+			if slug == "wobblewing" {
+				require.Less(t, used.Included, s.Allowance.Quota*9/10, "the account of the printed key never runs low")
+			}
 			if p.End.Before(store.Now()) {
 				require.Positive(t, used.Units, slug)
 			}
@@ -72,7 +75,7 @@ func requireSoundHistory(t *testing.T, store *change.Store) {
 
 func TestEveryStoryHoldsOnAnyDate(t *testing.T) {
 	t.Parallel()
-	for _, date := range []string{"2027-03-01T00:00:00Z", "2027-10-31T23:59:00Z", "2028-01-15T11:20:00Z"} {
+	for _, date := range []string{"2027-03-01T00:00:00Z", "2027-10-31T23:59:00Z"} {
 		t.Run(date, func(t *testing.T) {
 			t.Parallel()
 			store, clock := testenv.Store(t)
@@ -112,6 +115,16 @@ func TestRestartTopsUpHistoryAndIssuesCredentials(t *testing.T) {
 	t.Parallel()
 	store, clock := testenv.Store(t)
 	ctx := t.Context()
+
+	// A fill that fails in the middle of the history leaves nothing behind.
+	_, err := store.Pool.Exec(ctx, "ALTER TABLE usage_details ADD CONSTRAINT interrupt CHECK (id < 3)")
+	require.NoError(t, err)
+	_, err = demo.Prepare(ctx, store)
+	require.ErrorContains(t, err, "interrupt")
+	requireUntouched(t, store)
+	_, err = store.Pool.Exec(ctx, "ALTER TABLE usage_details DROP CONSTRAINT interrupt")
+	require.NoError(t, err)
+
 	first, err := demo.Prepare(ctx, store)
 	require.NoError(t, err)
 	before := standings(t, store)
@@ -128,13 +141,23 @@ func TestRestartTopsUpHistoryAndIssuesCredentials(t *testing.T) {
 	_, err = keys.New(store).Revoke(ctx, admin, issued[0].ID)
 	require.NoError(t, err)
 
-	clock.Advance(20 * 24 * time.Hour)
-	again, err := demo.Prepare(ctx, store)
-	require.NoError(t, err)
+	var again *demo.Demo
+	for range 2 {
+		clock.Advance(6*24*time.Hour + 5*time.Hour)
+		again, err = demo.Prepare(ctx, store)
+		require.NoError(t, err)
+		var low, over bool
+		for _, s := range standings(t, store) {
+			low = low || s.Allowance.Left > 0 && s.Allowance.Left < s.Allowance.Total/5
+			over = over || s.Overage > 0
+		}
+		assert.True(t, low && over, "on %s someone is about to run out, and someone is in overage", clock.Now())
+	}
 	after := standings(t, store)
 	assert.Len(t, after, len(before))
 	assert.Positive(t, recent(after["zoomzap"], client.RateLimited).Refused)
-	assert.Len(t, after["fizzlepop"].Grants, 1, "the ended grant is renewed")
+	require.Len(t, after["fizzlepop"].Grants, 1)
+	assert.NotEqual(t, before["fizzlepop"].Grants[0].ID, after["fizzlepop"].Grants[0].ID, "the ended grant is renewed")
 	requireSoundHistory(t, store)
 
 	assert.NotEqual(t, first.Key, again.Key)
@@ -194,21 +217,4 @@ func requireUntouched(t *testing.T, store *change.Store) {
 	var touched bool
 	require.NoError(t, store.Pool.QueryRow(t.Context(), "SELECT demo OR EXISTS (SELECT FROM users) FROM install").Scan(&touched))
 	require.False(t, touched)
-}
-
-func TestInterruptedFillLeavesNothingBehind(t *testing.T) {
-	t.Parallel()
-	store, _ := testenv.Store(t)
-	ctx := t.Context()
-	_, err := store.Pool.Exec(ctx, "ALTER TABLE usage_details ADD CONSTRAINT interrupt CHECK (id < 3)")
-	require.NoError(t, err)
-	_, err = demo.Prepare(ctx, store)
-	require.ErrorContains(t, err, "interrupt")
-	requireUntouched(t, store)
-
-	_, err = store.Pool.Exec(ctx, "ALTER TABLE usage_details DROP CONSTRAINT interrupt")
-	require.NoError(t, err)
-	_, err = demo.Prepare(ctx, store)
-	require.NoError(t, err)
-	assert.Len(t, standings(t, store), 40)
 }

@@ -57,6 +57,17 @@ var partners = []partner{
 	{name: "Whizzlebang Toys", plan: pro, zone: "Europe/Paris", daysIn: 21, pace: 1.7},
 	{name: "Megamoof Fulfilment", plan: scale, zone: "Asia/Singapore", daysIn: 26, pace: 1.45},
 
+	// As the weeks pass, these take turns at running low and at overage.
+	{name: "Zigglezag Sketches", plan: sandbox, zone: "America/St_Johns", daysIn: 1, pace: 1.08},
+	{name: "Xylopop Instruments", plan: starter, zone: "Africa/Nairobi", daysIn: 5, pace: 1.08},
+	{name: "Pifflepuff Pillows", plan: starter, zone: "America/New_York", daysIn: 9, pace: 1.08},
+	{name: "Addlepickle Labs", plan: sandbox, zone: "UTC", daysIn: 14, pace: 1.08},
+	{name: "Ramblerump Boots", plan: starter, zone: "Europe/Madrid", daysIn: 18, pace: 1.08},
+	{name: "Dribbledrone Prototypes", plan: sandbox, zone: "America/Mexico_City", daysIn: 23, pace: 1.08},
+	{name: "Twiddlethorp Yarn", plan: starter, zone: "Europe/Oslo", daysIn: 27, pace: 1.08},
+	{name: "Doodlesprocket Parts", plan: pro, zone: "America/Denver", daysIn: 3, pace: 1.7},
+	{name: "Flapdoodly Fashion", plan: pro, zone: "Europe/Rome", daysIn: 13, pace: 1.7},
+
 	// On a grant.
 	{name: "Fizzlepop Tickets", plan: pro, zone: "America/Toronto", daysIn: 12, pace: 1.1, bursty: true, gifts: []gift{
 		{grants.Input{Reason: "Festival on-sale week", BurstTokens: 500, RefillPerSecond: 5, ExtraUnits: 500_000}, 4, 10},
@@ -73,25 +84,16 @@ var partners = []partner{
 	{name: "Oodlenoodle Wholesale", plan: scale, zone: "America/Sao_Paulo", daysIn: 20, pace: 0.35},
 	{name: "Bumblequark Electronics", plan: pro, zone: "Asia/Seoul", daysIn: 8, pace: 0.65},
 	{name: "Crinklewick Paper", plan: pro, zone: "Europe/Stockholm", daysIn: 23, pace: 0.5},
-	{name: "Doodlesprocket Parts", plan: pro, zone: "America/Denver", daysIn: 3, pace: 0.75},
-	{name: "Flapdoodly Fashion", plan: pro, zone: "Europe/Rome", daysIn: 11, pace: 0.82},
 	{name: "Glimmerglop Cosmetics", plan: pro, zone: "Asia/Dubai", daysIn: 26, pace: 0.3},
 	{name: "Lumpkettle Kitchenware", plan: pro, zone: "Pacific/Auckland", daysIn: 16, pace: 0.58},
 	{name: "Muddlemoss Garden", plan: pro, zone: "Europe/London", daysIn: 5, pace: 0.14},
 	{name: "Yodelyak Outdoor", plan: pro, zone: "Asia/Kathmandu", daysIn: 13, pace: 0.45},
-	{name: "Pifflepuff Pillows", plan: starter, zone: "America/New_York", daysIn: 10, pace: 0.62},
-	{name: "Ramblerump Boots", plan: starter, zone: "Europe/Madrid", daysIn: 18, pace: 0.48},
 	{name: "Squigglebean Coffee", plan: starter, zone: "America/Bogota", daysIn: 7, pace: 0.8},
-	{name: "Twiddlethorp Yarn", plan: starter, zone: "Europe/Oslo", daysIn: 25, pace: 0.33},
 	{name: "Umbrellump Rainwear", plan: starter, zone: "America/Vancouver", daysIn: 2, pace: 0.55},
 	{name: "Vroomvole Scooters", plan: starter, zone: "Europe/Lisbon", daysIn: 14, pace: 0.7},
 	{name: "Wafflewomp Bakery", plan: starter, zone: "Europe/Brussels", daysIn: 21, pace: 0.25},
-	{name: "Xylopop Instruments", plan: starter, zone: "Africa/Nairobi", daysIn: 4, pace: 0.4},
 	{name: "Inkywinkle Prints", plan: starter, zone: "Australia/Sydney", daysIn: 9, pace: 0.52, newcomer: true},
 	{name: "Elbowgoose Tools", plan: starter, zone: "Africa/Johannesburg", daysIn: 19, pace: 0.18},
-	{name: "Addlepickle Labs", plan: sandbox, zone: "UTC", daysIn: 15, pace: 0.5},
 	{name: "Noodlenaut Studio", plan: sandbox, zone: "Europe/Warsaw", daysIn: 6, pace: 0.7, newcomer: true},
-	{name: "Dribbledrone Prototypes", plan: sandbox, zone: "America/Mexico_City", daysIn: 22, pace: 0.2},
 	{name: "Splatterbox Games", plan: sandbox, zone: "Europe/Helsinki", daysIn: 11, pace: 0.35},
-	{name: "Zigglezag Sketches", plan: sandbox, zone: "America/St_Johns", daysIn: 1, pace: 0.1},
 }
