@@ -2,6 +2,7 @@ package views
 
 import (
 	"fmt"
+	"math/big"
 	"path"
 	"strconv"
 	"strings"
@@ -55,11 +56,23 @@ func percent(part, whole int64) string {
 // percentage writes a fraction as an SVG length.
 func percentage(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*fraction) }
 
-// money writes an amount with its currency's symbol, and drops none of its digits.
-func money(amount currency.Amount) string {
-	formatter := currency.NewFormatter(currency.NewLocale("en"))
-	formatter.MaxDigits = 18
-	return formatter.Format(amount)
+// price writes a decimal amount of a currency, and drops none of its digits.
+// The currency package's formatter fails on the smallest unit prices.
+func price(amount, code string) string {
+	whole, decimals, _ := strings.Cut(amount, ".")
+	if n, ok := new(big.Int).SetString(whole, 10); ok {
+		whole = humanize.BigComma(n)
+	}
+	digits, _ := currency.GetDigits(code)
+	decimals = strings.TrimRight(decimals, "0")
+	if decimals += strings.Repeat("0", max(int(digits)-len(decimals), 0)); decimals != "" {
+		whole += "." + decimals
+	}
+	symbol, _ := currency.GetSymbol(code, currency.NewLocale("en"))
+	if last, _ := utf8.DecodeLastRuneInString(symbol); unicode.IsLetter(last) {
+		symbol += "\u00a0"
+	}
+	return symbol + whole
 }
 
 // span writes a number of seconds in the largest unit that divides it.

@@ -3,19 +3,8 @@ package views
 import (
 	"strings"
 
-	"github.com/bojanz/currency"
-
 	"github.com/headroom/headroom/internal/plans"
 )
-
-// price writes a decimal amount of a currency.
-func price(amount, code string) string {
-	parsed, err := currency.NewAmount(amount, code)
-	if err != nil {
-		return strings.TrimSpace(amount + " " + code)
-	}
-	return money(parsed)
-}
 
 // rate says what a limit admits: "100 units per 10 seconds".
 func rate(l plans.Limit) string { return count(l.Limit, "unit") + " " + per(l.WindowSeconds) }

@@ -117,6 +117,8 @@ func refusals(s billing.Standing) []refusal {
 		}
 		all = append(all, r)
 	}
-	slices.SortFunc(all, func(a, b refusal) int { return cmp.Or(cmp.Compare(b.period, a.period), cmp.Compare(a.reason, b.reason)) })
+	slices.SortFunc(all, func(a, b refusal) int {
+		return cmp.Or(cmp.Compare(b.period, a.period), cmp.Compare(a.reason, b.reason))
+	})
 	return all
 }

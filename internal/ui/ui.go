@@ -53,6 +53,8 @@ func (h *handler) router() *echo.Echo {
 	// Only a proxy on this machine is believed about who its client is. Anyone
 	// else could name a new address for each guess at a password.
 	e.IPExtractor = echo.ExtractIPFromXFFHeader(echo.TrustPrivateNet(false), echo.TrustLinkLocal(false))
+	// Anyone is believed about the scheme: a false claim only makes their own cookies stricter.
+	e.SchemeExtractor = echo.LegacySchemeExtractor()
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true,
 		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("panic: %w\n%s", err, stack) },

@@ -1,0 +1,95 @@
+package ui
+
+import (
+	"maps"
+	"net/http"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/grants"
+)
+
+const grantsPath = "/accounts/acme/grants"
+
+func (s *site) grants() []grants.Status {
+	return must(s.Grants.List(s.t.Context(), system, s.account("acme").ID, 0, 100))
+}
+
+func TestGrantIsSaidBackAndCanBeRevoked(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	manager := s.as(access.Manager)
+	page := manager.submit(grantsPath, manager.get("/accounts/acme").form(grantsPath,
+		"burst_tokens", "1,500", "refill_per_second", "2.5", "extra_units", "1 000 000", "price", "1,250.00",
+		"ends_at", "2027-03-12T18:00", "reason", " launch ")).follow()
+
+	assert.Contains(t, page.text(), "Acme gets bursts of up to 1,500 units (refilling at 2.5 a second) above the short rate limits, "+
+		"and 1,000,000 extra units, from now until 12 Mar 2027, 18:00 (Berlin).")
+	assert.Contains(t, page.text(), "Price: $1,250.00.")
+	assert.Contains(t, page.text(), "0 of 1,000,000 extra units used · “launch” · by Test manager")
+	assert.Equal(t, time.Date(2027, 3, 12, 17, 0, 0, 0, time.UTC), *s.grants()[0].EndsAt)
+
+	assert.Contains(t, manager.get("/grants/1/revoke").text(), "Acme will no longer have bursts of up to 1,500 units")
+	assert.Contains(t, manager.fill("/grants/1/revoke").follow().text(), "Units left 1,000 of 1,000")
+	assert.Equal(t, grants.Revoked, s.grants()[0].State)
+}
+
+func TestGrantFormKeepsWhatWasTypedAndPutsErrorsByTheirFields(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	manager := s.as(access.Manager)
+
+	unreadable := manager.fill(grantsPath, "burst_tokens", "1.500", "refill_per_second", "5", "lifts", "all", "ends_at", "2027-03-28T02:30")
+	assert.Equal(t, http.StatusUnprocessableEntity, unreadable.Code)
+	assert.Contains(t, unreadable.problem("burst_tokens"), "Burst size is ambiguous")
+	assert.Contains(t, unreadable.problem("ends_at"), "the clocks go forward")
+	assert.Equal(t, "1.500", unreadable.form(grantsPath).Get("burst_tokens"))
+
+	refused := manager.submit(grantsPath, unreadable.form(grantsPath, "burst_tokens", "1500", "ends_at", ""))
+	assert.Equal(t, "Reason is required.", refused.problem("reason"))
+	assert.Contains(t, refused.problem("ends_at"), "End is required for a bucket that refills")
+	assert.Empty(t, s.grants())
+
+	manager.submit(grantsPath, refused.form(grantsPath, "reason", "launch", "ends_at", "2027-03-28T03:30")).follow()
+	require.Len(t, s.grants(), 1)
+	assert.Equal(t, grants.LiftsAll, s.grants()[0].Lifts)
+}
+
+func TestDoubleSubmitGrantsOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	manager := s.as(access.Manager)
+	values := manager.get(grantsPath).form(grantsPath, "extra_units", "100", "reason", "top-up")
+	var clicks sync.WaitGroup
+	for range 4 {
+		click := s.signedOut()
+		click.cookies = maps.Clone(manager.cookies)
+		clicks.Go(func() { assert.Equal(t, "/accounts/acme", click.submit(grantsPath, values).location()) })
+	}
+	clicks.Wait()
+	assert.Len(t, s.grants(), 1)
+
+	values.Set("extra_units", "200")
+	manager.submit(grantsPath, values).follow()
+	assert.Len(t, s.grants(), 2, "going back and changing the form is another grant")
+	manager.fill(grantsPath, "extra_units", "100", "reason", "top-up").follow()
+	assert.Len(t, s.grants(), 3, "so is typing the same into a new form")
+}
+
+func TestALiveGrantIsNotBuriedByPastOnes(t *testing.T) {
+	t.Parallel()
+	s, ctx := newSite(t), t.Context()
+	acme := s.account("acme")
+	must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: "standing", ExtraUnits: 1}))
+	for range grantsPageSize + 1 {
+		must(s.Grants.Revoke(ctx, system, must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: "old", ExtraUnits: 1})).ID))
+	}
+	page := s.as(access.Viewer).get("/accounts/acme")
+	assert.Contains(t, page.text(), "“standing”")
+	assert.Equal(t, "Next", textOf(find(page.document(), "href", "/accounts/acme?grants=3#grants")))
+}

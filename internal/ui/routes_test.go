@@ -1,0 +1,277 @@
+package ui
+
+import (
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/labstack/echo/v4"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/endpoints"
+	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/static"
+)
+
+const markup = `<b id="planted">"&'</b>`
+
+var (
+	admins   = []access.Role{access.Admin}
+	managers = []access.Role{access.Admin, access.Manager}
+	staff    = []access.Role{access.Admin, access.Manager, access.Billing, access.Viewer}
+	partners = []access.Role{access.Partner}
+	people   = slices.Concat(staff, partners)
+
+	// whoMay holds every route. Nil is anyone, signed in or not.
+	whoMay = map[string][]access.Role{
+		"/static/:file": nil, "/sign-in": nil, "/sign-out": nil, "/setup": nil, "/password": nil, "/demo": nil,
+		"/": people, "/dashboard": partners, "/dashboard/:slug": partners,
+
+		"/accounts": staff, "/accounts/:slug": staff, "/plans": staff, "/plans/:slug": staff,
+		"/endpoints": staff, "/billing": staff, "/billing.csv": staff,
+
+		"/accounts/-/new": managers, "/accounts/:slug/suspend": managers, "/accounts/:slug/resume": managers,
+		"/accounts/:slug/plan": managers, "/accounts/:slug/plan/:id/cancel": managers, "/accounts/:slug/grants": managers,
+		"/accounts/:slug/keys/new": managers, "/accounts/:slug/keys/adopt": managers, "/grants/:id/revoke": managers,
+		"/keys/:id/edit": managers, "/keys/:id/rotate": managers, "/keys/:id/revoke": managers,
+
+		"/plans/-/new": admins, "/plans/:slug/edit": admins, "/plans/:slug/overrides": admins, "/plans/:slug/overrides/:id/remove": admins,
+		"/endpoints/new": admins, "/endpoints/default": admins, "/endpoints/import": admins, "/endpoints/:id": admins, "/endpoints/:id/remove": admins,
+	}
+)
+
+// newFullSite has one of every record, each with the id 1 and with markup in its text.
+func newFullSite(t *testing.T) *site {
+	s, ctx := newSite(t), t.Context()
+	acme := must(s.Accounts.Put(ctx, system, "acme", accounts.Input{Name: new(markup)}))
+	endpoint := must(s.Endpoints.Add(ctx, system, endpoints.Input{Method: "GET", Path: "/<b>"}))
+	pro := must(s.Plans.Get(ctx, system, "pro"))
+	in := pro.Input()
+	in.Name, in.Overrides = markup, []plans.Override{{Method: endpoint.Method, Path: endpoint.Path, Blocked: true}}
+	must(s.Plans.Put(ctx, system, "pro", in))
+	must(s.Plans.Put(ctx, system, "free", plans.Input{Name: markup}))
+	must(s.Accounts.ChangePlan(ctx, system, "acme", accounts.PlanChangeInput{Plan: "free", Effective: accounts.EffectiveNextPeriod}))
+	must(s.Keys.Create(ctx, system, acme.ID, keys.Input{Name: markup}))
+	must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: markup, ExtraUnits: 5, KeyID: new("1")}))
+	return s
+}
+
+// routes returns every route, those that only read first and signing out last.
+func (s *site) routes() []*echo.Route {
+	all := slices.DeleteFunc(s.router.Routes(), func(r *echo.Route) bool { return r.Method == echo.RouteNotFound })
+	order := func(r *echo.Route) string { return r.Method + strings.Replace(r.Path, "/sign-out", "~", 1) }
+	slices.SortFunc(all, func(a, b *echo.Route) int { return strings.Compare(order(a), order(b)) })
+	return all
+}
+
+func address(route string) string {
+	return strings.NewReplacer("/plans/:slug", "/plans/pro", ":slug", "acme", ":id", "1", ":file", "app.js").Replace(route)
+}
+
+func TestEveryRouteAsEveryRole(t *testing.T) {
+	t.Parallel()
+	for _, role := range append([]access.Role{""}, people...) {
+		t.Run(string(role), func(t *testing.T) {
+			t.Parallel()
+			s := newFullSite(t)
+			v := s.visitorOf(role)
+			for _, route := range s.routes() {
+				allowed, expected := whoMay[route.Path]
+				require.True(t, expected, "say who may use %s", route.Path)
+				delete(v.cookies, noticeCookie)
+				got, what := v.send(route.Method, address(route.Path), echo.MIMEApplicationForm, nil), route.Method+" "+route.Path
+				switch {
+				case allowed == nil:
+					assert.Contains(t, []int{200, 303, 410, 422}, got.Code, what)
+				case role == "":
+					assert.Equal(t, http.StatusSeeOther, got.Code, what)
+					assert.True(t, strings.HasPrefix(got.location(), "/sign-in"), what)
+				case !slices.Contains(allowed, role):
+					assert.Equal(t, http.StatusForbidden, got.Code, what)
+					assert.NotContains(t, got.Body.String(), "planted", what)
+				case route.Method == http.MethodGet:
+					assert.Contains(t, []int{200, 303}, got.Code, what)
+				default:
+					assert.Contains(t, []int{303, 422}, got.Code, what)
+				}
+			}
+		})
+	}
+}
+
+func (s *site) visitorOf(role access.Role) *visitor {
+	switch role {
+	case "":
+		return s.signedOut()
+	case access.Partner:
+		return s.as(role, "acme")
+	default:
+		return s.as(role)
+	}
+}
+
+// Following every link proves that a role is offered nothing that it may not use.
+func TestEachRoleSeesOnlyWhatItMayUseAndTextStaysText(t *testing.T) {
+	t.Parallel()
+	s := newFullSite(t)
+	landing := map[access.Role]string{
+		access.Admin: "/plans", access.Manager: "/accounts", access.Viewer: "/accounts", access.Billing: "/billing", access.Partner: "/dashboard",
+	}
+	for _, role := range people {
+		v := s.visitorOf(role)
+		assert.Equal(t, landing[role], v.get("/").location())
+		seen, queue, shown := map[string]bool{}, []string{"/"}, false
+		for ; len(queue) > 0; queue = queue[1:] {
+			path, _, _ := strings.Cut(queue[0], "#")
+			if path == "" || seen[path] {
+				continue
+			}
+			seen[path] = true
+			got := v.get(path)
+			if got.Code == http.StatusSeeOther {
+				queue = append(queue, got.location())
+				continue
+			}
+			require.Equal(t, http.StatusOK, got.Code, "%s opens %s", role, path)
+			if strings.HasPrefix(got.Header().Get("Content-Type"), "text/html") {
+				queue, shown = append(queue, checkPage(t, role, path, got)...), shown || strings.Contains(got.text(), markup)
+			}
+		}
+		assert.True(t, shown, role)
+	}
+}
+
+// checkPage returns the page's links.
+func checkPage(t *testing.T, role access.Role, path string, got reply) (links []string) {
+	t.Helper()
+	assert.Equal(t, "no-store", got.Header().Get("Cache-Control"), path)
+	assert.Contains(t, got.Header().Get("Content-Security-Policy"), "default-src 'none'", path)
+	ids := map[string]bool{}
+	for n := range got.document().Descendants() {
+		_, styled := attribute(n, "style")
+		assert.False(t, styled, path)
+		assert.NotEqual(t, "b", n.Data, "text became markup on %s", path)
+		if id, ok := attribute(n, "id"); ok {
+			assert.False(t, ids[id], "%s has the id %s twice", path, id)
+			ids[id] = true
+		}
+		for _, name := range []string{"href", "src"} {
+			if to, ok := attribute(n, name); ok {
+				assert.Regexp(t, `^(/[^/]|/$|#)`, to, path)
+				links = append(links, to)
+			}
+		}
+		if action, _ := attribute(n, "action"); !slices.Contains(managers, role) && textOf(n) != "" && find(n, "class", "button primary").Data != "" {
+			assert.Empty(t, action, "%s is offered a form on %s", role, path)
+		}
+	}
+	return links
+}
+
+func TestWritesFromAnotherSiteAreRefused(t *testing.T) {
+	t.Parallel()
+	s := newFullSite(t)
+	admin := s.as(access.Admin)
+	for _, header := range []http.Header{{"Sec-Fetch-Site": {"cross-site"}}, {"Sec-Fetch-Site": {"same-site"}}, {"Origin": {"https://other.example"}}} {
+		admin.header = header
+		for _, route := range s.routes() {
+			if route.Method == http.MethodPost {
+				assert.Equal(t, http.StatusForbidden, admin.submit(address(route.Path), nil).Code, route.Path)
+			}
+		}
+	}
+	assert.False(t, s.account("acme").Suspended)
+	admin.header = http.Header{"Sec-Fetch-Site": {"same-origin"}}
+	admin.submit("/accounts/acme/suspend", nil).follow()
+	assert.True(t, s.account("acme").Suspended)
+}
+
+var oddInputs = []string{"\x00", "\xff", "99999999999999999999", "9223372036854775807", "9999-12-31T23:59"}
+
+func TestOddAddressesAreNeverAServerError(t *testing.T) {
+	t.Parallel()
+	s := newFullSite(t)
+	admin, partner := s.as(access.Admin), s.as(access.Partner, "acme")
+	for _, odd := range oddInputs {
+		odd = url.QueryEscape(odd)
+		for _, route := range s.routes() {
+			v := admin
+			if slices.Equal(whoMay[route.Path], partners) {
+				v = partner
+			}
+			if named := strings.NewReplacer(":slug", odd, ":id", odd, ":file", odd).Replace(route.Path); named != route.Path {
+				assert.Contains(t, []int{400, 404}, v.send(route.Method, named, "", nil).Code, "%s %s", route.Method, named)
+			}
+		}
+		for _, query := range []string{
+			"/accounts?q=", "/accounts?after=", "/accounts/acme?keys=", "/accounts/acme?grants=", "/plans?after=", "/plans/pro?page=",
+			"/plans/pro/overrides?endpoint=", "/endpoints?q=", "/endpoints?page=", "/billing?month=", "/billing?q=", "/billing?after=",
+			"/billing.csv?month=", "/sign-in?next=", "/setup?token=", "/password?token=", "/demo?token=",
+		} {
+			assert.Less(t, admin.get(query+odd).Code, 500, query+odd)
+		}
+	}
+}
+
+func TestOddFormsAreNeverAServerError(t *testing.T) {
+	t.Parallel()
+	admin := newFullSite(t).as(access.Admin)
+	for _, path := range []string{
+		"/sign-in", "/accounts/-/new", "/accounts/acme/plan", "/accounts/acme/grants", "/accounts/acme/keys/new", "/accounts/acme/keys/adopt",
+		"/keys/1/edit", "/keys/1/rotate", "/plans/-/new", "/plans/pro/edit", "/plans/pro/overrides", "/endpoints/new", "/endpoints/default", "/endpoints/1",
+	} {
+		page := admin.get(path)
+		for _, odd := range oddInputs {
+			values := page.form(path)
+			for name := range values {
+				values.Set(name, odd)
+			}
+			unreadable := admin.submit(path, values)
+			assert.Less(t, unreadable.Code, 500, "%s with %q", path, odd)
+			// An unreadable number or time keeps a form from its service, so try without those too.
+			for name := range values {
+				if strings.Contains(unreadable.problem(name), "such as") {
+					values.Set(name, page.form(path).Get(name))
+				}
+			}
+			assert.Less(t, admin.submit(path, values).Code, 500, "%s with %q", path, odd)
+		}
+	}
+}
+
+func TestFailuresArePages(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	admin := s.as(access.Admin)
+
+	missing := admin.get("/no/such/page")
+	assert.Equal(t, http.StatusNotFound, missing.Code)
+	assert.Contains(t, missing.text(), "Sign out Error 404 Page not found")
+
+	large := admin.submit("/plans/-/new", url.Values{"name": {strings.Repeat("x", maxFormBytes)}})
+	assert.Equal(t, http.StatusRequestEntityTooLarge, large.Code)
+	assert.Contains(t, large.text(), "at most 64 KB")
+
+	must(s.Store.Pool.Exec(t.Context(), "ALTER TABLE accounts RENAME TO gone"))
+	for _, path := range []string{"/accounts", "/billing.csv"} {
+		broken := admin.get(path)
+		assert.Equal(t, http.StatusInternalServerError, broken.Code)
+		assert.Empty(t, broken.Header().Get("Content-Disposition"))
+		assert.Contains(t, broken.text(), "Something went wrong")
+		assert.NotContains(t, broken.text(), "relation")
+	}
+}
+
+func TestAssetsAreKeptOnlyUnderTheirOwnVersion(t *testing.T) {
+	t.Parallel()
+	v := newEmptySite(t).signedOut()
+	assert.Contains(t, v.get(static.URL("tokens.css")).Header().Get("Cache-Control"), "immutable")
+	assert.Equal(t, "no-store", v.get("/static/tokens.css?v=older").Header().Get("Cache-Control"))
+}
