@@ -34,7 +34,7 @@ func (c *check) remember() {
 	memory := &c.key.Account.Memory
 	memory.Lock()
 	defer memory.Unlock()
-	c.eachCounter(func(i int, counter usage.Counter) { memory.Remember(counter, c.gauges.used[i]) })
+	c.eachCounter(func(i int, counter usage.Counter) { memory.Remember(counter, c.gauges.used[i], c.call.Order) })
 }
 
 // recall reads the counters from the locked memory, and reports whether it knew them all.
@@ -63,8 +63,6 @@ func spend(memory *policy.Memory, entry *usage.Entry) {
 		return used
 	})
 	for _, draw := range append(draws, entry.Draws...) {
-		if used, known := memory.Used(draw.Counter); known {
-			memory.Remember(draw.Counter, used+draw.Units)
-		}
+		memory.Add(draw.Counter, draw.Units)
 	}
 }

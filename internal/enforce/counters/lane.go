@@ -32,6 +32,7 @@ type lane struct {
 	inDoubt, journalled bool
 	request             request
 	sent                time.Time
+	answered            int64
 }
 
 func newLane(shard *Shard, journal Journal) *lane {
@@ -173,6 +174,8 @@ func (l *lane) deliver(batch Batch) error {
 		if result, results, ok = nextResult(results, now); !ok {
 			result = Result{Status: Untimely, Now: now}
 		}
+		l.answered++
+		result.Order = l.answered
 		c.finish(result)
 	}
 	return nil

@@ -30,6 +30,8 @@ type Result struct {
 	Status Status
 	// Now is Redis's time, in Unix milliseconds.
 	Now int64
+	// Order rises with each result that this node gets from the shard.
+	Order int64
 
 	lacking         int64
 	drawn, readings numbers

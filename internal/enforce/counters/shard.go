@@ -14,11 +14,7 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-const (
-	// With two lanes, one batch fills while the other is on the network.
-	lanesPerShard = 2
-	mostWaiting   = 1 << 14
-)
+const mostWaiting = 1 << 14
 
 // Journal is where lanes hand what they learn. Its methods must not block.
 type Journal interface {
@@ -86,9 +82,7 @@ func (s Shards) For(account int64) *Shard { return s[account%int64(len(s))] }
 func (s Shards) Run(ctx context.Context, journal Journal) {
 	var lanes sync.WaitGroup
 	for _, shard := range s {
-		for range lanesPerShard {
-			lanes.Go(func() { newLane(shard, journal).run(ctx) })
-		}
+		lanes.Go(func() { newLane(shard, journal).run(ctx) })
 	}
 	lanes.Wait()
 	for _, shard := range s {
@@ -118,7 +112,7 @@ func (s *Shard) Do(c *Call) {
 		c.Result = Result{Status: Overloaded}
 		return
 	}
-	// The lanes may have stopped reading since the check above.
+	// The lane may have stopped reading since the check above.
 	if s.Down() {
 		s.turnAway()
 	}

@@ -22,6 +22,7 @@ const (
 	muchTallied   = mostDetailed / 2
 
 	flushTimeout = 30 * time.Second
+	closeTimeout = 10 * time.Second
 )
 
 func (j *Journal) keepFlushing(ctx context.Context) {

@@ -13,6 +13,7 @@ import (
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/enforce/outage"
@@ -76,10 +77,23 @@ func (j *Journal) Run(ctx context.Context) {
 	tasks.Wait()
 }
 
-// Close takes no more entries, and flushes. The lanes must have stopped.
+// Close takes no more entries, and tries for a while to flush. If that fails,
+// what Redis has journalled is left for another node. The lanes must have stopped.
 func (j *Journal) Close(ctx context.Context) error {
 	j.tally.closed.Store(true)
-	return j.Flush(ctx)
+	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
+	defer cancel()
+	for {
+		err := j.Flush(ctx)
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return err
+		case <-time.After(flushSoon):
+		}
+	}
 }
 
 // Waiting returns how many entries are not in the ledger yet.

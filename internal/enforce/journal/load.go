@@ -95,7 +95,7 @@ func (j *Journal) read(ctx context.Context, loads []*load) []usage.Row {
 			rows[i] = usage.Row{Counter: counter, Total: used}
 		}
 		if !known {
-			memory.Remember(counter, rows[i].Total)
+			memory.Remember(counter, rows[i].Total, 0)
 		}
 		memory.Unlock()
 	}

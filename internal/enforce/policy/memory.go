@@ -19,6 +19,7 @@ type Memory struct {
 type remembered struct {
 	counter usage.Counter
 	used    int64
+	order   int64
 }
 
 // Used returns the last known value of a counter.
@@ -29,12 +30,20 @@ func (m *Memory) Used(counter usage.Counter) (used int64, known bool) {
 	return 0, false
 }
 
-// Remember keeps the value of a counter, in place of an earlier period's.
-func (m *Memory) Remember(counter usage.Counter, used int64) {
+// Add changes a counter, if it is known.
+func (m *Memory) Add(counter usage.Counter, units int64) {
+	if i := m.index(counter); i >= 0 {
+		m.known[i].used += units
+	}
+}
+
+// Remember keeps the value of a counter, in place of an earlier period's or of
+// one that is not later in order.
+func (m *Memory) Remember(counter usage.Counter, used, order int64) {
 	for i := range m.known {
 		if old := &m.known[i]; old.counter.Kind == counter.Kind && old.counter.Ref == counter.Ref {
-			if old.counter.Period <= counter.Period {
-				*old = remembered{counter, used}
+			if old.counter.Period < counter.Period || (old.counter.Period == counter.Period && old.order <= order) {
+				*old = remembered{counter, used, order}
 			}
 			return
 		}
@@ -42,7 +51,7 @@ func (m *Memory) Remember(counter usage.Counter, used int64) {
 	if len(m.known) == mostRemembered {
 		m.known = m.known[:0]
 	}
-	m.known = append(m.known, remembered{counter, used})
+	m.known = append(m.known, remembered{counter, used, order})
 }
 
 func (m *Memory) index(counter usage.Counter) int {

@@ -1,0 +1,183 @@
+package usage_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+	"pgregory.net/rapid"
+
+	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/testenv"
+	"github.com/headroom/headroom/internal/usage"
+)
+
+func TestMain(m *testing.M) { testenv.Main(m) }
+
+const period = 1_800_000_000
+
+func included(account int64) usage.Counter {
+	return usage.Counter{Account: account, Period: period, Kind: usage.Included}
+}
+
+func call(account, units, gen int64) usage.Entry {
+	return usage.Entry{
+		Origin: usage.Origin{Account: account, Period: period}, Calls: 1,
+		Draws: []usage.Draw{{Counter: included(account), Units: units, Gen: gen}},
+	}
+}
+
+func batch(seq int64, entries ...usage.Entry) usage.Batch {
+	return usage.Batch{Seq: seq, Packed: "packed", Entries: func(each func(*usage.Entry)) error {
+		for _, entry := range entries {
+			each(&entry)
+		}
+		return nil
+	}}
+}
+
+func newLedger(t *testing.T) (*usage.Ledger, *change.Store, *testenv.Clock) {
+	t.Helper()
+	store, clock := testenv.Store(t)
+	return usage.NewLedger(store.Pool, clock.Now), store, clock
+}
+
+func totals(t require.TestingT, store *change.Store, account int64) usage.Totals {
+	key := usage.AccountPeriod{Account: account, Period: period}
+	all, err := usage.ReadTotals(context.Background(), store.Pool, []usage.AccountPeriod{key, key})
+	require.NoError(t, err)
+	return all[key]
+}
+
+// Any node may deliver any leading part of a lane, at any time and any number of times.
+func TestBatchesCountOnceAndTheBaseIsWhatTheNewestGenerationDidNotCount(t *testing.T) {
+	t.Parallel()
+	ledger, store, _ := newLedger(t)
+	var id int64
+	rapid.Check(t, func(rt *rapid.T) {
+		id += 2
+		var deliveries errgroup.Group
+		var total int64
+		byGen := map[int64]int64{}
+		for lane := range int64(2) {
+			var batches []usage.Batch
+			for seq := range rapid.Int64Range(1, 6).Draw(rt, "batches") {
+				units, gen := rapid.Int64Range(-5, 50).Draw(rt, "units"), rapid.Int64Range(0, 3).Draw(rt, "gen")
+				// The second account is there to be locked in the other order by a careless ledger.
+				batches = append(batches, batch(3*seq+1, call(id+lane, 0, 1), call(id, units, gen), call(id+1, 0, 1)))
+				total, byGen[gen] = total+units, byGen[gen]+units
+			}
+			for _, n := range append(rapid.SliceOfN(rapid.IntRange(0, len(batches)), 0, 3).Draw(rt, "parts"), len(batches)) {
+				deliveries.Go(func() error {
+					return ledger.Apply(t.Context(), usage.Delivery{Lane: usage.Lane{ID: id + lane, Epoch: 1}, Batches: batches[:n]})
+				})
+			}
+		}
+		require.NoError(rt, deliveries.Wait())
+
+		rows, err := ledger.Rows(t.Context(), []usage.Counter{included(id)})
+		require.NoError(rt, err)
+		require.Equal(rt, total, totals(rt, store, id).Included)
+		require.Equal(rt, byGen[rows[0].Gen], rows[0].GenUnits)
+		for gen := range byGen {
+			require.LessOrEqual(rt, gen, rows[0].Gen)
+		}
+	})
+}
+
+func TestARowStaysDirtyUntilItsOwnVersionIsLoaded(t *testing.T) {
+	t.Parallel()
+	ledger, _, _ := newLedger(t)
+	seq := int64(0)
+	dirtyAfter := func(entry usage.Entry) []usage.Row {
+		seq++
+		require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Batches: []usage.Batch{batch(seq, entry)}}))
+		rows, err := ledger.Dirty(t.Context(), 0, 10)
+		require.NoError(t, err)
+		return rows
+	}
+	assert.Empty(t, dirtyAfter(call(1, 10, 5)))
+	assert.Empty(t, dirtyAfter(call(1, 10, 5)))
+	old := dirtyAfter(call(1, 7, 4))
+	assert.Equal(t, []usage.Row{{Counter: included(1), Total: 27, Gen: 5, GenUnits: 20, Version: 3}}, old)
+	dirtyAfter(call(1, 1, 0))
+	require.NoError(t, ledger.Clean(t.Context(), old))
+	current := dirtyAfter(call(2, 1, 1))
+	require.Len(t, current, 1)
+	require.NoError(t, ledger.Clean(t.Context(), current))
+	assert.Empty(t, dirtyAfter(call(1, 1, 5)))
+}
+
+func TestSealingKeepsOutOrReturnsTheLastBatch(t *testing.T) {
+	t.Parallel()
+	ledger, store, _ := newLedger(t)
+	early, late := usage.Lane{ID: 1, Epoch: 1}, usage.Lane{ID: 2, Epoch: 1}
+	require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Lane: early, Batches: []usage.Batch{batch(4, call(1, 10, 1))}}))
+	for range 2 {
+		for lane, want := range map[usage.Lane]string{early: "packed", late: ""} {
+			packed, err := ledger.Seal(t.Context(), lane, 4)
+			require.NoError(t, err)
+			assert.Equal(t, want, packed)
+		}
+		require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Lane: late, Batches: []usage.Batch{batch(4, call(1, 5, 1))}}))
+	}
+	assert.Equal(t, int64(10), totals(t, store, 1).Included)
+}
+
+func TestMarksArePrunedOnlyLongAfterTheirEnd(t *testing.T) {
+	t.Parallel()
+	ledger, store, clock := newLedger(t)
+	entry := call(1, 10, 1)
+	entry.Mark = usage.Mark{ID: [16]byte{1}, At: clock.Now().UnixMilli(), Expires: clock.Now().Add(time.Minute).UnixMilli()}
+	for seq, want := range []int64{10, 10, 20} {
+		require.NoError(t, ledger.PruneMarks(t.Context()))
+		require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Batches: []usage.Batch{batch(int64(seq+1), entry, entry)}}))
+		assert.Equal(t, want, totals(t, store, 1).Included)
+		clock.Advance(time.Hour)
+	}
+}
+
+func TestUnclassedUnitsGoBackAsTheyCame(t *testing.T) {
+	t.Parallel()
+	ledger, store, _ := newLedger(t)
+	var account int64
+	rapid.Check(t, func(rt *rapid.T) {
+		account++
+		allowances := []usage.Allowance{
+			{Counter: usage.Counter{Account: account, Kind: usage.GrantUnits, Ref: 1}, Size: 5},
+			{Counter: included(account), Size: 10},
+			{Counter: usage.Counter{Account: account, Period: period, Kind: usage.Overage}, Size: 20},
+		}
+		var sum int64
+		for seq := range int64(4) {
+			units := rapid.Int64Range(-sum, 30).Draw(rt, "units")
+			sum += units
+			entry := usage.Entry{Origin: usage.Origin{Account: account, Period: period}, Unclassed: units, Allowances: allowances}
+			require.NoError(rt, ledger.Apply(t.Context(), usage.Delivery{Lane: usage.Lane{ID: account}, Batches: []usage.Batch{batch(seq+1, entry)}}))
+		}
+		part := func(from, size int64) int64 { return min(size, max(0, sum-from)) }
+		require.Equal(rt, usage.Classes{Granted: part(0, 5), Included: part(5, 10), Overage: part(15, 20), Unbilled: part(35, sum)},
+			totals(rt, store, account).Classes)
+	})
+}
+
+func TestDetailRowsReadBackAndABrokenOneIsAnError(t *testing.T) {
+	t.Parallel()
+	ledger, store, _ := newLedger(t)
+	refusal := usage.Origin{Account: 1, Key: 2, Endpoint: 3, Period: period, Minute: 4, Outcome: usage.Refused, Reason: client.RateLimited, Limit: "burst"}
+	allowed := call(1, 9, 1)
+	require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Batches: []usage.Batch{batch(1, allowed, usage.Entry{Origin: refusal, Calls: 6})}}))
+
+	var packed []byte
+	require.NoError(t, store.Pool.QueryRow(t.Context(), "SELECT lines FROM usage_details").Scan(&packed))
+	var lines []usage.Line
+	require.NoError(t, usage.ReadLines(packed, func(line *usage.Line) { lines = append(lines, *line) }))
+	assert.Equal(t, []usage.Line{{Origin: allowed.Origin, Calls: 1, Classes: usage.Classes{Included: 9}}, {Origin: refusal, Calls: 6}}, lines)
+	for cut := 1; cut < 15; cut++ {
+		assert.Error(t, usage.ReadLines(packed[:len(packed)-cut], func(*usage.Line) {}))
+	}
+}
