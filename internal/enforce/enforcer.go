@@ -74,6 +74,7 @@ type Enforcer struct {
 	running context.Context //nolint:containedctx // It is the node's life, not a call's.
 	stop    context.CancelFunc
 	tasks   sync.WaitGroup
+	closing sync.Once
 }
 
 // Open returns a node that is ready to decide.
@@ -127,14 +128,14 @@ func (e *Enforcer) join(ctx context.Context) error {
 // Close flushes this node's usage and lets go of its connections. Calls that
 // come later are refused as unavailable.
 func (e *Enforcer) Close(ctx context.Context) error {
-	if e.running.Err() != nil {
-		return nil
-	}
-	e.stop()
-	e.tasks.Wait()
-	err := e.journal.Close(ctx)
-	e.pool.Close()
-	return errors.Join(err, e.redis.Close())
+	var err error
+	e.closing.Do(func() {
+		e.stop()
+		e.tasks.Wait()
+		err = errors.Join(e.journal.Close(ctx), e.redis.Close())
+		e.pool.Close()
+	})
+	return err
 }
 
 // Now returns Redis's time, which is the time of every decision.

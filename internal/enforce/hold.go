@@ -6,10 +6,10 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"hash"
-	"math/rand/v2"
 	"strings"
 	"sync"
 
+	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -35,7 +35,7 @@ func (h *hold) numbers() [12]*int64 {
 func (c *check) beginHold(seconds int) {
 	c.hold = hold{
 		Origin: c.call.Origin, Tariff: c.call.Tariff, draws: c.hold.draws[:0],
-		at: c.now, end: c.now + int64(seconds)*1000, cost: c.call.Cost, nonce: int64(rand.Uint64() >> exactShift),
+		at: c.now, end: c.now + int64(seconds)*1000, cost: c.call.Cost, nonce: counters.RandomID(),
 	}
 	if c.call.Capped() {
 		c.hold.capped = 1

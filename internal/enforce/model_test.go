@@ -243,7 +243,7 @@ func longest(views []view) view {
 	return slices.MaxFunc(append([]view{{}}, views...), func(a, b view) int { return cmp.Compare(a.wait, b.wait) })
 }
 
-func (m *model) check(period *modelPeriod, key, cost, now int64) (e expected) {
+func (m *model) expect(period *modelPeriod, key, cost, now int64) (e expected) {
 	views, quota := m.views(period, key, cost, now)
 	if worst := longest(views); worst.wait > 0 {
 		e = expected{reason: worst.reason, tightest: worst, quota: quota, observed: m.observe && worst.wait != unlimited}

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/usage"
 )
@@ -31,7 +32,7 @@ func (c *check) markOnce(req *client.Request) {
 	}
 	fingerprint := sha256.Sum256(append(append(request, req.Method...), req.Path...))
 
-	c.memo = append(c.memo[:0], int64(binary.LittleEndian.Uint64(fingerprint[:])>>exactShift), c.call.Cost)
+	c.memo = append(c.memo[:0], int64(binary.LittleEndian.Uint64(fingerprint[:])>>(64-counters.ExactBits)), c.call.Cost)
 	if req.HoldSeconds > 0 {
 		for _, n := range c.hold.numbers() {
 			c.memo = append(c.memo, *n)
@@ -39,9 +40,6 @@ func (c *check) markOnce(req *client.Request) {
 	}
 	c.call.Memo = c.memo
 }
-
-// exactShift cuts 64 random bits to as many as Lua holds exactly.
-const exactShift = 12
 
 // recallOnce makes a repeat the same as the first call with its idempotency key.
 func (c *check) recallOnce(d *Decision) error {

@@ -103,8 +103,8 @@ func (r *run) decide(t *rapid.T) {
 	if pick(t, "idempotent", false, false, true) {
 		req.IdempotencyKey = strconv.Itoa(len(r.repeats))
 	}
-	got, period := r.world.check(pick(t, "node", r.nodes...), req), r.period()
-	want := r.model.check(period, k.keyID, cost, r.now())
+	got, period := r.check(pick(t, "node", r.nodes...), req), r.period()
+	want := r.expect(period, k.keyID, cost, r.now())
 
 	require.Equal(t, want.reason == "" || want.observed, got.Allowed)
 	require.Equal(t, string(want.reason), string(got.Reason)+got.Headers.Get(client.HeaderWouldRefuse))
@@ -155,7 +155,7 @@ func (r *run) repeat(t *rapid.T) {
 		return
 	}
 	if earlier := pick(t, "repeat", r.repeats...); r.now() < earlier.until {
-		got := r.world.check(pick(t, "node", r.nodes...), earlier.request)
+		got := r.check(pick(t, "node", r.nodes...), earlier.request)
 		require.True(t, got.Allowed)
 		require.Equal(t, earlier.first.HoldID, got.HoldID)
 	}
@@ -215,7 +215,7 @@ func (r *run) addGrant(t *rapid.T) {
 	toPeriodEnd := r.Calendar.At(start).End.Sub(start)
 	in := r.scale.grant(t, start, r.keyID, 0, 4*time.Second, time.Hour, toPeriodEnd, 40*24*time.Hour)
 	g := &modelGrant{
-		id: r.partner.grant(in), start: start.UnixMilli(), end: math.MaxInt64, revoked: math.MaxInt64,
+		id: r.grant(in), start: start.UnixMilli(), end: math.MaxInt64, revoked: math.MaxInt64,
 		tokens: in.BurstTokens, refillMilli: int64(math.Round(in.RefillPerSecond * 1000)), units: in.ExtraUnits,
 		liftsAll: in.Lifts == grants.LiftsAll,
 	}

@@ -94,7 +94,7 @@ func TestAScheduledPlanKeepsIncludedUnitsAndEachPrice(t *testing.T) {
 	p := w.partner(billed(10, "0.01"))
 	p.changePlan(billed(15, "0.03"), w.clock.Now().Add(time.Hour).Format(time.RFC3339))
 	first := p.call(110)
-	assert.Equal(t, "", first.Headers.Get(client.HeaderWindow), "billed overage without a ceiling is no limit")
+	assert.Empty(t, first.Headers.Get(client.HeaderWindow), "billed overage without a ceiling is no limit")
 	assert.Equal(t, int64(10), number(first, client.HeaderQuotaLimit))
 
 	w.clock.Advance(time.Hour)

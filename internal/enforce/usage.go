@@ -137,10 +137,12 @@ func (c *check) usage(d *Decision) Usage {
 		return &u.Grants[i]
 	}
 	for i, allowance := range terms.Allowances {
-		if allowance.Kind == usage.GrantUnits {
+		switch allowance.Kind {
+		case usage.GrantUnits:
 			grant(allowance.Ref).UnitsRemaining = max(0, allowance.Size-c.gauges.used[i])
-		} else if allowance.Kind == usage.Overage {
+		case usage.Overage:
 			u.Quota.OverageUnits = c.gauges.used[i]
+		default:
 		}
 	}
 	for i := range c.gauges.bursts {

@@ -3,6 +3,7 @@ package counters
 import (
 	"encoding/binary"
 	"math"
+	"math/rand/v2"
 
 	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/usage"
@@ -32,6 +33,14 @@ func (n numbers) at(i int) int64 {
 }
 
 func (n numbers) slice(from, to int) numbers { return n[from*numberSize : to*numberSize] }
+
+// ExactBits is how many bits of an id or a digest survive as a script's number.
+const ExactBits = 52
+
+// RandomID returns an id that no other node will draw.
+func RandomID() int64 {
+	return rand.Int64N(1 << ExactBits) //nolint:gosec // It must be unique, not secret.
+}
 
 func flag(set bool) int64 {
 	if set {

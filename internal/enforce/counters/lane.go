@@ -3,7 +3,6 @@ package counters
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/headroom/headroom/internal/usage"
@@ -42,7 +41,7 @@ func newLane(shard *Shard, journal Journal) *lane {
 }
 
 func (l *lane) reopen() {
-	l.id = usage.Lane{ID: rand.Int64(), Shard: l.shard.number, Epoch: l.shard.epoch.Load()}
+	l.id = usage.Lane{ID: RandomID(), Shard: l.shard.number, Epoch: l.shard.epoch.Load()}
 	l.seq, l.inDoubt = 0, false
 }
 

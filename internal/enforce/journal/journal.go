@@ -10,7 +10,6 @@ package journal
 import (
 	"context"
 	"log/slog"
-	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,7 +60,7 @@ type pending struct {
 func New(ledger *usage.Ledger, shards counters.Shards, log *slog.Logger) *Journal {
 	return &Journal{
 		ledger: ledger, shards: shards, log: log, lanes: map[usage.Lane]*pending{},
-		flushing: make(chan struct{}, 1), tallyLane: usage.Lane{ID: rand.Int64()},
+		flushing: make(chan struct{}, 1), tallyLane: usage.Lane{ID: counters.RandomID()},
 		urgent: make(chan struct{}, 1), loads: make(chan *load),
 		reading: outage.New(log, "reading the ledger"),
 	}

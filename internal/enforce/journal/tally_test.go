@@ -13,7 +13,7 @@ func TestAFullTallyGivesUpDetailButNoUnits(t *testing.T) {
 	const accounts, calls, period = 10, mostDetailed + 50_000, 1_800_000_000
 	var sums tally
 	for i := range int64(calls) {
-		origin := usage.Origin{Account: i % accounts, Key: i, Endpoint: i, Period: period, Minute: period/60 + i%100}
+		origin := usage.Origin{Account: i % accounts, Key: 1 + i, Endpoint: i, Period: period, Minute: period/60 + i%100}
 		counter := usage.Counter{Account: origin.Account, Period: period, Kind: usage.Included}
 		sums.add(&usage.Entry{Origin: origin, Calls: 1, Draws: []usage.Draw{{Counter: counter, Units: 3, Gen: 1 + i%3}}})
 	}
@@ -26,6 +26,5 @@ func TestAFullTallyGivesUpDetailButNoUnits(t *testing.T) {
 			gotUnits += draw.Units
 		}
 	}
-	assert.Len(t, entries, mostDetailed+accounts)
-	assert.Equal(t, []int64{calls, 3 * calls, 0}, []int64{gotCalls, gotUnits, sums.size.Load()})
+	assert.Equal(t, []int64{calls, 3 * calls, mostDetailed + accounts, 0}, []int64{gotCalls, gotUnits, int64(len(entries)), sums.size.Load()})
 }
