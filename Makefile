@@ -43,7 +43,7 @@ generate: $(TOOLS) ## Write the Go code of the SQL queries and the templ files
 	scripts/generate
 
 bench: ## Measure each way in beside its peers
-	@scripts/install-missing postgres redis nginx caddy wrk
+	@scripts/install-missing postgres redis nginx caddy
 	cd bench && go run .
 
 $(TOOLS): tools/go.mod

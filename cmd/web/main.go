@@ -1,0 +1,91 @@
+// Command web is Headroom, a quota and tier manager for APIs. It builds as headroom.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // Billing periods must not depend on the machine's zone files being there.
+
+	"github.com/alecthomas/kong"
+
+	"github.com/headroom/headroom/internal/app"
+)
+
+type commands struct {
+	Serve serve `cmd:"" help:"Migrate the database and serve."`
+	Token struct {
+		Create createToken `cmd:"" help:"Print a new API token."`
+	} `cmd:"" help:"Manage API tokens."`
+	Version version `cmd:"" help:"Print the version."`
+}
+
+type serve struct{ app.Settings }
+
+func (s *serve) Run(ctx context.Context) error {
+	app.TuneGC()
+	node, err := app.Open(ctx, app.Config{Settings: s.Settings, Out: os.Stdout, Log: os.Stderr})
+	if err != nil && ctx.Err() != nil {
+		return nil //nolint:nilerr // Being told to stop while starting is no failure.
+	}
+	if err != nil {
+		return err
+	}
+	return node.Run(ctx)
+}
+
+type createToken struct {
+	Name string `env:"-" required:"" help:"What the token is for."`
+	Role string `env:"-" required:"" help:"admin, manager, billing, viewer or service."`
+	app.Storage
+}
+
+func (c *createToken) Run(ctx context.Context) error {
+	secret, err := app.CreateToken(ctx, c.Storage, c.Name, c.Role)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(secret)
+	return err
+}
+
+type version struct{}
+
+func (version) Run() error {
+	build, _ := debug.ReadBuildInfo() // Every build of a module has it.
+	_, err := fmt.Println("headroom", build.Main.Version, build.GoVersion)
+	return err
+}
+
+func main() {
+	stopSignals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// A closed terminal stops a node as cleanly, unless it runs under nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		stopSignals = append(stopSignals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals...)
+	defer stop()
+	// Ctrl-C also ends the reader of a pipe; a log line must not then kill the last flush.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	// Compose files and unit files write an unset variable as an empty one.
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "HEADROOM_") && value == "" {
+			_ = os.Unsetenv(name)
+		}
+	}
+	if len(os.Args) == 1 {
+		os.Args = append(os.Args, "--help")
+	}
+	command := kong.Parse(&commands{}, kong.Name("headroom"), kong.DefaultEnvars("HEADROOM"),
+		kong.Description("Headroom decides and meters the calls to your API."),
+		kong.BindTo(ctx, (*context.Context)(nil)))
+	if err := command.Run(); err != nil {
+		// Drivers' errors may span lines.
+		command.Fatalf("%s", strings.ReplaceAll(strings.ReplaceAll(err.Error(), "\n\t", " "), "\n", "; "))
+	}
+}

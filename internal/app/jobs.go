@@ -1,0 +1,41 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"github.com/headroom/headroom/internal/api"
+	"github.com/headroom/headroom/internal/grants"
+)
+
+// scheduleJobs lists the background work. Every node runs all of it: each job
+// is safe to repeat, and no decision or total waits for one.
+func (a *App) scheduleJobs(s *services) {
+	a.jobs = append(a.jobs,
+		func(ctx context.Context) { s.series.Run(ctx, a.logger) },
+		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.store) }),
+		a.every(time.Hour, "delete expired sessions", s.auth.Cleanup),
+		a.every(time.Hour, "delete expired idempotency keys", func(ctx context.Context) error { return api.Cleanup(ctx, s.store) }),
+	)
+}
+
+// every returns a job that runs step at once and then at each interval. A step
+// that fails, or outlasts the interval, is logged and tried at the next.
+func (a *App) every(interval time.Duration, name string, step func(context.Context) error) func(context.Context) {
+	return func(ctx context.Context) {
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			limited, cancel := context.WithTimeout(ctx, interval)
+			if err := step(limited); err != nil && ctx.Err() == nil {
+				a.logger.WarnContext(ctx, "a job failed and will run again", "job", name, "error", err)
+			}
+			cancel()
+			select {
+			case <-ctx.Done():
+				return
+			case <-ticker.C:
+			}
+		}
+	}
+}

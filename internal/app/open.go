@@ -1,0 +1,177 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/headroom/headroom/internal/app/store"
+	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/gateway/local"
+	"github.com/headroom/headroom/internal/localdb"
+)
+
+// open takes the quick steps first, so that a refusal starts no store.
+func (a *App) open(ctx context.Context) error {
+	private, err := a.claimDataDir(ctx)
+	if err != nil {
+		return err
+	}
+	ports, err := a.takePorts(ctx)
+	if err != nil {
+		return err
+	}
+	if err := a.startPrivateStores(ctx, private); err != nil {
+		return err
+	}
+	pool, err := a.openPool(ctx)
+	if err != nil {
+		return err
+	}
+	company, err := a.prepareDemo(ctx, pool)
+	if err != nil {
+		return err
+	}
+	if err := a.openEnforcer(ctx, pool); err != nil {
+		return err
+	}
+	services := newServices(&change.Store{Pool: pool, Clock: a.Enforcer.Now, Published: a.Enforcer.Sync})
+	if err := a.buildServers(ports, services); err != nil {
+		return err
+	}
+	a.scheduleJobs(services)
+	if company != nil {
+		a.jobs = append(a.jobs, func(ctx context.Context) { company.Run(ctx, local.Checker{Enforcer: a.Enforcer}, a.logger) })
+	}
+	return a.writeGreeting(ctx, company, services.auth)
+}
+
+// claimDataDir returns nil if no store is private. Such nodes may share a folder.
+func (a *App) claimDataDir(ctx context.Context) (*localdb.Stores, error) {
+	if a.config.DatabaseURL != "" && a.config.RedisURL != "" {
+		return nil, nil
+	}
+	dir, err := a.config.makeDataDir()
+	if err != nil {
+		return nil, err
+	}
+	private, err := localdb.Claim(ctx, dir, a.logger)
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(private.Close)
+	return private, nil
+}
+
+// ports holds a node's listeners. Without a proxy, that one is nil.
+type ports struct{ pages, check, proxy net.Listener }
+
+func (a *App) takePorts(ctx context.Context) (p ports, err error) {
+	if p.pages, err = a.listen(ctx, "listen", a.config.Listen); err != nil {
+		return p, err
+	}
+	if p.check, err = a.listen(ctx, "check-listen", a.config.CheckListen); err != nil {
+		return p, err
+	}
+	a.URL, a.CheckURL = urlOf(p.pages), urlOf(p.check)
+	if a.config.ProxyListen != "" {
+		if p.proxy, err = a.listen(ctx, "proxy-listen", a.config.ProxyListen); err != nil {
+			return p, err
+		}
+		a.ProxyURL = urlOf(p.proxy)
+	}
+	return p, nil
+}
+
+// startPrivateStores fills in the URLs that the operator left out.
+func (a *App) startPrivateStores(ctx context.Context, private *localdb.Stores) (err error) {
+	if a.config.DatabaseURL == "" {
+		if a.config.DatabaseURL, err = private.Postgres(ctx); err != nil {
+			return err
+		}
+	}
+	if a.config.RedisURL == "" {
+		a.config.RedisURL, err = private.Redis(ctx)
+	}
+	return err
+}
+
+func (a *App) openPool(ctx context.Context) (*pgxpool.Pool, error) {
+	pool, err := openDatabase(ctx, a.config.DatabaseURL)
+	if err != nil {
+		return nil, err
+	}
+	a.onClose(func() {
+		// Close waits for every connection, and one to a silent server takes long.
+		closed := make(chan struct{})
+		go func() {
+			pool.Close()
+			close(closed)
+		}()
+		select {
+		case <-closed:
+		case <-time.After(poolCloseTimeout):
+		}
+	})
+	return pool, checkSecretKey(ctx, pool, &a.config.Settings)
+}
+
+// prepareDemo returns nil unless the node is a demo. It keeps made-up and real
+// data apart both ways.
+func (a *App) prepareDemo(ctx context.Context, pool *pgxpool.Pool) (*demo.Demo, error) {
+	if a.config.Demo {
+		s := &change.Store{Pool: pool, Clock: a.config.Clock}
+		if s.Clock == nil {
+			s.Clock = time.Now
+		}
+		return demo.Prepare(ctx, s)
+	}
+	isDemo, err := store.New(pool).InstallIsDemo(ctx)
+	if isDemo {
+		return nil, errors.New("this database holds the demo's made-up data: add --demo, or use another data folder or database for real data")
+	}
+	return nil, err
+}
+
+func (a *App) openEnforcer(ctx context.Context, pool *pgxpool.Pool) (err error) {
+	a.Enforcer, err = enforce.Open(ctx, enforce.Config{
+		Pool: pool, RedisURL: a.config.RedisURL, RedisMode: a.config.RedisMode, RedisTimeout: a.config.RedisTimeout,
+		Observe: a.config.Mode == "observe", FailClosed: a.config.OnRedisFailure == "closed",
+		Logger: a.logger, Clock: a.config.Clock,
+	})
+	if err != nil {
+		return err
+	}
+	a.onClose(func() {
+		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+		defer cancel()
+		if err := a.Enforcer.Close(flush); err != nil {
+			a.flushErr = fmt.Errorf("the last usage did not reach Postgres; the next node to run adds what Redis has of it: %w", err)
+		}
+	})
+	return nil
+}
+
+func (a *App) writeGreeting(ctx context.Context, company *demo.Demo, people *auth.Service) error {
+	public := cmp.Or(a.config.PublicURL, a.URL)
+	if company != nil {
+		var text strings.Builder
+		err := company.Print(&text, public, a.CheckURL)
+		a.greeting = text.String()
+		return err
+	}
+	link, err := people.SetupLink(ctx)
+	if link != nil {
+		a.greeting = "There are no users yet. Open this one-time link to create the first admin:\n  " + public + link.Path + "\n"
+	}
+	return err
+}
