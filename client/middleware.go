@@ -138,7 +138,7 @@ func refuse(w http.ResponseWriter, d Decision) {
 	setReplyHeader(w.Header(), d.Headers)
 	w.Header().Set("Content-Type", ProblemContentType)
 	w.WriteHeader(d.Reason.Status())
-	_, _ = w.Write(d.AppendProblem(nil)) // Fails only when the caller has gone.
+	_, _ = w.Write(d.AppendProblem(nil)) //nolint:gosec // It is escaped JSON, and is labelled so.
 }
 
 func setReplyHeader(reply http.Header, decided Headers) {

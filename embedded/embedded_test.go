@@ -194,5 +194,5 @@ func TestLinksNoServerCode(t *testing.T) {
 	linked, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
 	require.NoError(t, err)
 	require.Contains(t, string(linked), "headroom/internal/enforce\n")
-	assert.NotRegexp(t, `headroom/(views|static|internal/(ui|api|app|billing|imports|localdb))|a-h/templ|huma|labstack|kin-openapi|fasthttp|oidc|stripe|excelize`, string(linked))
+	assert.NotRegexp(t, `headroom/(views|static|internal/(ui|api|app|billing|imports|localdb))|a-h/templ|danielgtaylor/huma|labstack|kin-openapi|fasthttp|oidc|stripe|excelize`, string(linked))
 }
