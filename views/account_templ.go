@@ -585,7 +585,7 @@ func usageCards(o Overview) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if a := s.Allowance; a != nil {
-			templ_7745c5c3_Err = meter(meterTone(s, now), s.Units, a.Total).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = meter(meterTone(s, now), spent(s), a.Total).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -103,6 +103,9 @@ func (c chart) line() string {
 	return path.String()
 }
 
+// hang is the class that keeps the day's label inside the plot.
+func (d chartDay) hang() string { return fmt.Sprintf("hang-%.0f", 4*d.reached) }
+
 func (d chartDay) words() string {
 	return d.label + ": " + count(d.units, "unit") + ", " + Number(d.total) + " so far"
 }

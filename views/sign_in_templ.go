@@ -16,7 +16,7 @@ import (
 )
 
 var (
-	emailInput       = input{Name: "email", Label: "Email", Type: "email", Autocomplete: "username"}
+	emailInput       = input{Name: "email", Label: "Email", Mode: "email", Autocomplete: "username"}
 	newPasswordInput = input{
 		Name: "password", Label: "New password", Type: "password", Autocomplete: "new-password",
 		Hint: fmt.Sprintf("At least %d characters.", auth.MinPasswordLength),
@@ -262,14 +262,14 @@ func SetPassword(f *Form, user auth.User) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<input type=\"email\" autocomplete=\"username\" value=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 6, "<input autocomplete=\"username\" value=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templruntime.NewAttributeExpression(user.Email).Resolve(ctx)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `sign_in.templ`, Line: 58, Col: 64}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `sign_in.templ`, Line: 58, Col: 51}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ_7745c5c3_Var10)
 			if templ_7745c5c3_Err != nil {

@@ -38,7 +38,7 @@ func states(s billing.Standing, now time.Time) []state {
 		all = append(all, state{info, "Observing", "Calls over a limit pass, spend nothing and are recorded."})
 	}
 	if len(all) == 0 {
-		return []state{{good, "Within limits", ""}}
+		return []state{{plain, "Within limits", ""}}
 	}
 	return all
 }
@@ -69,6 +69,15 @@ func throttleStates(recent []series.Refusal) []state {
 		}
 	}
 	return nil
+}
+
+// spent is how much of an allowance a meter fills. Overage counts only while
+// nothing is left, since a later grant opens room again and cancels none of it.
+func spent(s billing.Standing) int64 {
+	if a := s.Allowance; a.Left > 0 {
+		return a.Total - a.Left
+	}
+	return s.Units
 }
 
 // meterTone colours the use of an allowance.

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
@@ -34,9 +35,18 @@ func viewer(ctx context.Context) Viewer {
 
 func can(ctx context.Context, p access.Permission) bool { return viewer(ctx).Actor.Can(p) }
 
+// section returns the address in the navigation under which a path belongs.
+func section(path string) string {
+	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	if first == "keys" || first == "grants" {
+		return toAccounts.Href
+	}
+	return "/" + first
+}
+
 func navigation(ctx context.Context) []link {
 	if can(ctx, access.Read) {
-		return []link{{"Accounts", "/accounts"}, {"Plans", "/plans"}, {"Endpoints", "/endpoints"}, {"Billing", "/billing"}}
+		return []link{toAccounts, toPlans, toEndpoints, {"Billing", "/billing"}}
 	}
 	return []link{{"Dashboard", "/dashboard"}}
 }

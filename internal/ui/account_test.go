@@ -32,6 +32,7 @@ func TestAccountsListSaysHowEachStands(t *testing.T) {
 	s.post("over", 1000, 250, usage.Origin{})
 	s.post("out", 10, 0, usage.Origin{})
 	s.post("fast", 0, 0, usage.Origin{Outcome: usage.Refused, Reason: client.RateLimited, Limit: "burst"})
+	s.post("gift", 1000, 700, usage.Origin{})
 	must(s.Grants.Create(ctx, system, s.account("gift").ID, grants.Input{Reason: "launch", ExtraUnits: 500}))
 	must(s.Accounts.Put(ctx, system, "off", accounts.Input{Suspended: new(true)}))
 	require.NoError(t, s.Series.RollUp(ctx))
@@ -40,7 +41,7 @@ func TestAccountsListSaysHowEachStands(t *testing.T) {
 	text := viewer.get("/accounts").text()
 	for _, row := range []string{
 		"Acme Pro Within limits 799 1,000 79% 31 days", "Low Pro About to run out 999 1,000 99%", "Over Pro In overage 1,250 1,000 125%",
-		"Fast Pro Throttled 0", "Gift Pro On a grant 0 1,500 0%", "Off Pro Suspended", "Out Hard Out of units 10 10 100%",
+		"Fast Pro Throttled 0", "Gift Pro On a grant 1,700 1,500 66%", "Off Pro Suspended", "Out Hard Out of units 10 10 100%",
 	} {
 		assert.Contains(t, text, row)
 	}

@@ -74,7 +74,7 @@ func (h *handler) keyRotate(c echo.Context, k ownedKey) error {
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, views.AccountPath(k.account.Slug), secretWasShown)
+		return done(c, views.AccountPath(k.account.Slug), shownOnce)
 	case err != nil:
 		return h.again(c, f, err, views.KeyRotate(f.Form, k.account, k.Key))
 	default:

@@ -13,7 +13,7 @@ import (
 	"github.com/headroom/headroom/views"
 )
 
-const secretWasShown = "The form was sent twice, and made one secret. It can't be shown again: if you missed it, rotate the key."
+const shownOnce = "The form was sent twice, and made one secret. It can't be shown again: if you missed it, rotate the key."
 
 func (h *handler) keyInput(f form, account accounts.Account) keys.Input {
 	return keys.Input{Name: f.text("name"), Cap: f.optionalWhole("cap"), ExpiresAt: f.time("expires_at", h.zone(account))}
@@ -34,7 +34,7 @@ func (h *handler) keyIssue(c echo.Context, account accounts.Account) error {
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, views.AccountPath(account.Slug), secretWasShown)
+		return done(c, views.AccountPath(account.Slug), shownOnce)
 	case err != nil:
 		return h.again(c, f, err, views.KeyNew(f.Form, account))
 	default:

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/headroom/headroom/internal/plans"
@@ -92,14 +93,10 @@ func priceInput(f form) *plans.Price {
 // row is in use if any of its telling inputs holds something.
 func (f form) closeGaps(rows int, field func(row int, name string) string, telling []string, others ...string) (used int) {
 	for row := range rows {
-		var text string
-		for _, name := range telling {
-			text += f.text(field(row, name))
-		}
-		if text == "" {
+		if !slices.ContainsFunc(telling, func(name string) bool { return f.text(field(row, name)) != "" }) {
 			continue
 		}
-		for _, name := range append(others, telling...) {
+		for _, name := range slices.Concat(telling, others) {
 			value := f.Values.Get(field(row, name))
 			f.Values.Set(field(row, name), "")
 			f.Values.Set(field(used, name), value)

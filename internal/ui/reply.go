@@ -42,11 +42,8 @@ func (h *handler) render(c echo.Context, status int, page templ.Component) error
 // fail shows an error as a page. Its cause goes to the log only, with the
 // route and not the address, which may hold a link's secret.
 func (h *handler) fail(err error, c echo.Context) {
-	switch {
-	case errors.Is(err, echo.ErrNotFound):
+	if errors.Is(err, echo.ErrNotFound) {
 		err = errNotFound
-	case errors.Is(err, echo.ErrMethodNotAllowed):
-		err = fault.New(http.StatusMethodNotAllowed, "This address cannot be opened that way.")
 	}
 	if c.Request().Context().Err() != nil {
 		return

@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"net/http"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/access"
@@ -15,7 +17,9 @@ type routes struct {
 	guard []echo.MiddlewareFunc
 }
 
-func (r routes) get(path string, show echo.HandlerFunc) { r.e.GET(path, show, r.guard...) }
+func (r routes) get(path string, show echo.HandlerFunc) {
+	r.e.Match([]string{http.MethodGet, http.MethodHead}, path, show, r.guard...)
+}
 
 func (r routes) post(path string, act echo.HandlerFunc) { r.e.POST(path, parseForm(act), r.guard...) }
 
@@ -40,7 +44,7 @@ func (h *handler) route(e *echo.Echo) {
 		return routes{e, append([]echo.MiddlewareFunc{h.identify}, guard...)}
 	}
 	e.GET(static.Prefix+":file", echo.WrapHandler(static.Handler()))
-	e.RouteNotFound("/*", func(echo.Context) error { return errNotFound }, h.identify)
+	e.RouteNotFound("/*", echo.NotFoundHandler, h.identify)
 
 	anyone := behind()
 	anyone.form("/sign-in", h.signInForm, h.signIn)

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +16,6 @@ import (
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/static"
 )
 
 const markup = `<b id="planted">"&'</b>`
@@ -96,7 +94,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				case !slices.Contains(allowed, role):
 					assert.Equal(t, http.StatusForbidden, got.Code, what)
 					assert.NotContains(t, got.Body.String(), "planted", what)
-				case route.Method == http.MethodGet:
+				case route.Method != http.MethodPost:
 					assert.Contains(t, []int{200, 303}, got.Code, what)
 				default:
 					assert.Contains(t, []int{303, 422}, got.Code, what)
@@ -191,87 +189,4 @@ func TestWritesFromAnotherSiteAreRefused(t *testing.T) {
 	admin.header = http.Header{"Sec-Fetch-Site": {"same-origin"}}
 	admin.submit("/accounts/acme/suspend", nil).follow()
 	assert.True(t, s.account("acme").Suspended)
-}
-
-var oddInputs = []string{"\x00", "\xff", "99999999999999999999", "9223372036854775807", "9999-12-31T23:59"}
-
-func TestOddAddressesAreNeverAServerError(t *testing.T) {
-	t.Parallel()
-	s := newFullSite(t)
-	admin, partner := s.as(access.Admin), s.as(access.Partner, "acme")
-	for _, odd := range oddInputs {
-		odd = url.QueryEscape(odd)
-		for _, route := range s.routes() {
-			v := admin
-			if slices.Equal(whoMay[route.Path], partners) {
-				v = partner
-			}
-			if named := strings.NewReplacer(":slug", odd, ":id", odd, ":file", odd).Replace(route.Path); named != route.Path {
-				assert.Contains(t, []int{400, 404}, v.send(route.Method, named, "", nil).Code, "%s %s", route.Method, named)
-			}
-		}
-		for _, query := range []string{
-			"/accounts?q=", "/accounts?after=", "/accounts/acme?keys=", "/accounts/acme?grants=", "/plans?after=", "/plans/pro?page=",
-			"/plans/pro/overrides?endpoint=", "/endpoints?q=", "/endpoints?page=", "/billing?month=", "/billing?q=", "/billing?after=",
-			"/billing.csv?month=", "/sign-in?next=", "/setup?token=", "/password?token=", "/demo?token=",
-		} {
-			assert.Less(t, admin.get(query+odd).Code, 500, query+odd)
-		}
-	}
-}
-
-func TestOddFormsAreNeverAServerError(t *testing.T) {
-	t.Parallel()
-	admin := newFullSite(t).as(access.Admin)
-	for _, path := range []string{
-		"/sign-in", "/accounts/-/new", "/accounts/acme/plan", "/accounts/acme/grants", "/accounts/acme/keys/new", "/accounts/acme/keys/adopt",
-		"/keys/1/edit", "/keys/1/rotate", "/plans/-/new", "/plans/pro/edit", "/plans/pro/overrides", "/endpoints/new", "/endpoints/default", "/endpoints/1",
-	} {
-		page := admin.get(path)
-		for _, odd := range oddInputs {
-			values := page.form(path)
-			for name := range values {
-				values.Set(name, odd)
-			}
-			unreadable := admin.submit(path, values)
-			assert.Less(t, unreadable.Code, 500, "%s with %q", path, odd)
-			// An unreadable number or time keeps a form from its service, so try without those too.
-			for name := range values {
-				if strings.Contains(unreadable.problem(name), "such as") {
-					values.Set(name, page.form(path).Get(name))
-				}
-			}
-			assert.Less(t, admin.submit(path, values).Code, 500, "%s with %q", path, odd)
-		}
-	}
-}
-
-func TestFailuresArePages(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	admin := s.as(access.Admin)
-
-	missing := admin.get("/no/such/page")
-	assert.Equal(t, http.StatusNotFound, missing.Code)
-	assert.Contains(t, missing.text(), "Sign out Error 404 Page not found")
-
-	large := admin.submit("/plans/-/new", url.Values{"name": {strings.Repeat("x", maxFormBytes)}})
-	assert.Equal(t, http.StatusRequestEntityTooLarge, large.Code)
-	assert.Contains(t, large.text(), "at most 64 KB")
-
-	must(s.Store.Pool.Exec(t.Context(), "ALTER TABLE accounts RENAME TO gone"))
-	for _, path := range []string{"/accounts", "/billing.csv"} {
-		broken := admin.get(path)
-		assert.Equal(t, http.StatusInternalServerError, broken.Code)
-		assert.Empty(t, broken.Header().Get("Content-Disposition"))
-		assert.Contains(t, broken.text(), "Something went wrong")
-		assert.NotContains(t, broken.text(), "relation")
-	}
-}
-
-func TestAssetsAreKeptOnlyUnderTheirOwnVersion(t *testing.T) {
-	t.Parallel()
-	v := newEmptySite(t).signedOut()
-	assert.Contains(t, v.get(static.URL("tokens.css")).Header().Get("Cache-Control"), "immutable")
-	assert.Equal(t, "no-store", v.get("/static/tokens.css?v=older").Header().Get("Cache-Control"))
 }

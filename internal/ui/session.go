@@ -34,7 +34,7 @@ func cookie(c echo.Context, name string) string {
 
 // setCookie removes the cookie if seconds is negative.
 func setCookie(c echo.Context, name, value string, seconds int) {
-	c.SetCookie(&http.Cookie{
+	c.SetCookie(&http.Cookie{ //nolint:gosec // Over plain HTTP, a browser would drop a Secure cookie.
 		Name: cookieName(c, name), Value: value, Path: "/", MaxAge: seconds,
 		HttpOnly: true, SameSite: http.SameSiteLaxMode, Secure: c.Scheme() == "https",
 	})

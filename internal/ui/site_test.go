@@ -75,8 +75,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func (s *site) addAccount(slug, name string) accounts.Account {
-	return must(s.Accounts.Put(s.t.Context(), system, slug, accounts.Input{Name: &name, Plan: new("pro"), TimeZone: new("Europe/Berlin")})).Account
+func (s *site) addAccount(slug, name string) {
+	must(s.Accounts.Put(s.t.Context(), system, slug, accounts.Input{Name: &name, Plan: new("pro"), TimeZone: new("Europe/Berlin")}))
 }
 
 func (s *site) account(slug string) accounts.Account {

@@ -55,6 +55,7 @@ func (h *handler) router() *echo.Echo {
 	e.IPExtractor = echo.ExtractIPFromXFFHeader(echo.TrustPrivateNet(false), echo.TrustLinkLocal(false))
 	// Anyone is believed about the scheme: a false claim only makes their own cookies stricter.
 	e.SchemeExtractor = echo.LegacySchemeExtractor()
+	e.Pre(middleware.RemoveTrailingSlash())
 	e.Use(middleware.RecoverWithConfig(middleware.RecoverConfig{
 		DisableStackAll: true,
 		LogErrorFunc:    func(_ echo.Context, err error, stack []byte) error { return fmt.Errorf("panic: %w\n%s", err, stack) },

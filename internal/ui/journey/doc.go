@@ -1,0 +1,2 @@
+// Package journey holds the tests that drive a whole node through Chromium.
+package journey

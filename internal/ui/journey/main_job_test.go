@@ -1,0 +1,147 @@
+package journey
+
+import (
+	"encoding/csv"
+	"net/http"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/headroom/headroom/internal/app/apptest"
+	"github.com/headroom/headroom/internal/testenv"
+)
+
+const password = "a long made-up password"
+
+var (
+	setupLink    = regexp.MustCompile(`/setup\?token=\w+`)
+	passwordLink = regexp.MustCompile(`/password\?token=\w+`)
+)
+
+// start returns a node whose clock stands still, so that no window passes while
+// the browser works, and a browser in which its first admin has signed in.
+func start(t *testing.T) (*apptest.Node, *browser) {
+	t.Helper()
+	stores := apptest.NewStores(t)
+	stores.Clock = testenv.NewClock(time.Date(2027, 3, 10, 12, 0, 0, 0, time.UTC))
+	node := stores.Start(t)
+	b := newBrowser(t, node.URL)
+	b.open(setupLink.FindString(node.Output.String()))
+	b.fill("Your name", "Test admin", "Email", "admin@example.com", "New password", password)
+	b.press("Create admin and sign in")
+	return node, b
+}
+
+// become adds a person through the API, and signs in as them by their link.
+func become(t *testing.T, node *apptest.Node, b *browser, person string) {
+	t.Helper()
+	b.press("Sign out")
+	b.open(passwordLink.FindString(node.API(t, http.MethodPost, "/users", person).Body))
+	b.fill("New password", password)
+	b.press("Save and sign in")
+}
+
+func TestFromImportToTheBill(t *testing.T) {
+	t.Parallel()
+	node, b := start(t)
+
+	b.press("Endpoints")
+	b.press("Import OpenAPI")
+	document, err := filepath.Abs("testdata/shop.yaml")
+	require.NoError(t, err)
+	b.do(chromedp.SetUploadFiles(labelled("OpenAPI file"), []string{document}))
+	b.press("Import")
+	assert.Contains(t, b.text(), "Read 4 operations under /v1: 4 added")
+	b.fill("Cost of GET /v1/reports/{id}", "20")
+	b.press("Save GET /v1/reports/{id}")
+
+	b.press("Plans")
+	b.press("New plan")
+	b.fill("Name", "Pro", "Units per month", "110", "Currency", "USD", "Price per month", "499", "Price per overage unit", "0.25")
+	b.do(chromedp.SetValue(labelled("Once it is spent"), "bill"))
+	for name, value := range map[string]string{
+		"0-name": "short", "0-limit": "100", "0-window_seconds": "10", "1-name": "hourly", "1-limit": "5,000", "1-window_seconds": "3 600",
+	} {
+		b.do(chromedp.SendKeys("#f-limits-"+name, value))
+	}
+	b.press("Create plan")
+
+	b.press("Accounts")
+	b.press("New account")
+	b.fill("Name", "Acme", "Time zone", "Europe/Berlin")
+	b.do(chromedp.SetValue(labelled("Plan"), "pro"))
+	b.press("Create account")
+	b.press("Issue a key")
+	b.fill("Name", "production")
+	b.press("Issue key")
+	key := evaluate[string](b, `document.getElementById("secret").textContent`)
+
+	call := func() apptest.Reply { return node.Forward(t, key, http.MethodGet, "/v1/reports/7") }
+	for range 5 {
+		require.Equal(t, http.StatusOK, call().Status)
+	}
+	refused := call()
+	require.Equal(t, http.StatusTooManyRequests, refused.Status)
+	assert.Equal(t, "short", refused.Header.Get("X-RateLimit-Window"))
+
+	// From here on the pages run no script.
+	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	require.NoError(t, err)
+	become(t, node, b, `{"email":"manager@example.com","name":"Test manager","role":"manager"}`)
+	b.press("Acme")
+	b.fill("Burst size", "20", "Reason", "launch day")
+	b.press("Grant")
+	assert.Contains(t, b.text(), "Acme gets a one-time burst of 20 units above the short rate limits")
+	require.Equal(t, http.StatusOK, call().Status)
+	require.Equal(t, http.StatusTooManyRequests, call().Status)
+	node.AwaitUnits(t, "acme", 120)
+
+	become(t, node, b, `{"email":"partner@example.com","name":"Test partner","role":"partner","accounts":[{"account":"acme","role":"owner"}]}`)
+	assert.Contains(t, b.text(), "Units used 120 in 6 calls Units left 0 of 110")
+	assert.Contains(t, b.text(), "Overage so far $2.50 for 10 units")
+	assert.NotContains(t, b.text(), "launch day")
+
+	become(t, node, b, `{"email":"billing@example.com","name":"Test billing","role":"billing"}`)
+	assert.Contains(t, b.text(), "110 0 10 $499.00 $0.00 $2.50 $501.50")
+	download := apptest.Send(t, http.MethodGet, evaluate[string](b, `document.querySelector("a[href^='/billing.csv']").href`), "", "Cookie", b.cookies())
+	assert.Equal(t, "attachment; filename=headroom-billing-current.csv", download.Header.Get("Content-Disposition"))
+	records, err := csv.NewReader(strings.NewReader(download.Body)).ReadAll()
+	require.NoError(t, err)
+	require.Len(t, records, 2)
+	row := map[string]string{}
+	for i, column := range records[0] {
+		row[column] = records[1][i]
+	}
+	assert.Subset(t, row, map[string]string{
+		"account": "acme", "requests": "6", "units": "120", "included": "110", "granted": "0", "overage": "10", "overage_amount": "2.50", "total_amount": "501.50",
+	})
+}
+
+func TestNoPageIsWiderThanAPhoneEvenWithVeryLongNames(t *testing.T) {
+	t.Parallel()
+	node, b := start(t)
+	long, slug := strings.Repeat("W", 200), strings.Repeat("w", 63)
+	node.Put(t, "/endpoints", `{"endpoints":[{"method":"GET","path":"/`+long+`"}]}`)
+	node.Put(t, "/plans/"+slug, `{"name":"`+long+`","limits":[{"name":"`+slug+`","limit":1000000000000,"window_seconds":10,"scope":"key"}],
+		"quota":{"units":1000000000000},"overrides":[{"method":"GET","path":"/`+long+`","blocked":true}]}`)
+	node.Put(t, "/accounts/"+slug, `{"name":"`+long+`","plan":"`+slug+`"}`)
+	key := node.Post(t, "/accounts/"+slug+"/keys", `{"name":"`+long[:100]+`","cap":1000000000000}`)
+	node.Post(t, "/accounts/"+slug+"/grants", `{"reason":"`+long+`","extra_units":1000000000000,"key_id":"`+key.ID+`"}`)
+
+	b.do(chromedp.EmulateViewport(375, 800))
+	for _, path := range []string{
+		"/accounts", "/accounts/" + slug, "/accounts/" + slug + "/plan", "/keys/" + key.ID + "/revoke",
+		"/plans", "/plans/" + slug, "/plans/" + slug + "/edit", "/endpoints", "/billing",
+	} {
+		b.open(path)
+		assert.Empty(t, evaluate[[]string](b, `[document.documentElement, ...document.querySelectorAll(".scroll")]
+			.filter(e => e.checkVisibility() && e.scrollWidth > e.clientWidth).map(e => e.innerText.slice(0, 60))`), path)
+	}
+}
