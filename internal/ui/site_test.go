@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -128,7 +129,8 @@ func (s *site) as(role access.Role, slugs ...string) *visitor {
 
 type reply struct {
 	*httptest.ResponseRecorder
-	by *visitor
+	by       *visitor
+	document func() *html.Node
 }
 
 func (v *visitor) send(method, path, contentType string, body io.Reader) reply {
@@ -146,7 +148,7 @@ func (v *visitor) send(method, path, contentType string, body io.Reader) reply {
 			delete(v.cookies, c.Name)
 		}
 	}
-	return reply{w, v}
+	return reply{w, v, sync.OnceValue(func() *html.Node { return must(html.Parse(strings.NewReader(w.Body.String()))) })}
 }
 
 func (v *visitor) get(path string) reply { return v.send(http.MethodGet, path, "", nil) }
@@ -171,8 +173,6 @@ func (r reply) follow() reply {
 	require.Equal(r.by.t, http.StatusSeeOther, r.Code, r.text())
 	return r.by.get(r.location())
 }
-
-func (r reply) document() *html.Node { return must(html.Parse(strings.NewReader(r.Body.String()))) }
 
 func attribute(n *html.Node, name string) (string, bool) {
 	for _, a := range n.Attr {
