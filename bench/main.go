@@ -188,7 +188,7 @@ func (c *contest) playTurn(ctx context.Context, r *result, setting, occasion str
 	if r.failure == nil {
 		fmt.Fprintf(os.Stderr, "%-9s%-27s%10s a second  %s\n", occasion, r.name, whole(s.perSecond), setting)
 	} else if ctx.Err() == nil {
-		fmt.Fprintf(os.Stderr, "%-9s%-27sFAILED: %v\n", occasion, r.name, r.failure)
+		fmt.Fprintf(os.Stderr, "%-9s%-27sFAILED: %s\n", occasion, r.name, r.cause())
 	}
 	return s
 }

@@ -27,6 +27,11 @@ type result struct {
 func (r *result) live() bool     { return r.absent == "" && r.failure == nil }
 func (r *result) measured() bool { return r != nil && r.live() && len(r.samples) > 0 }
 
+// cause is the failure on one line, cut short, since it may quote a whole log.
+func (r *result) cause() string {
+	return fmt.Sprintf("%.1500s", strings.Join(strings.Fields(r.failure.Error()), " "))
+}
+
 func (r *result) sorted(m measure) []float64 {
 	values := make([]float64, len(r.samples))
 	for i, s := range r.samples {
@@ -71,7 +76,7 @@ func (rs results) markdown() string {
 		case r.absent != "":
 			fmt.Fprintf(&notes, "\nNot run: `%s`. %s\n", r.name, r.absent)
 		case r.failure != nil:
-			fmt.Fprintf(&notes, "\n**Failed**: `%s`: %s\n", r.name, strings.Join(strings.Fields(r.failure.Error()), " "))
+			fmt.Fprintf(&notes, "\n**Failed**: `%s`: %s\n", r.name, r.cause())
 		default:
 			if r.table != table {
 				table = r.table

@@ -12,7 +12,6 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"github.com/headroom/headroom/bench/load"
 	"github.com/headroom/headroom/bench/peers"
@@ -142,14 +141,14 @@ func startEnvoyService(ctx context.Context, t *turn) error {
 		return err
 	}
 	// It has no window of ten seconds, and no limit past 32 bits.
-	config := "domain: api\ndescriptors:\n"
+	config := []byte("domain: api\ndescriptors:\n")
 	for i, unit := range [...]string{"minute", "hour", "month"} {
-		config += "  - {key: " + peers.Limits[i].Name + ", rate_limit: {unit: " + unit +
-			", requests_per_unit: " + strconv.FormatInt(min(peers.Limits[i].Units, math.MaxInt32), 10) + "}}\n"
+		config = fmt.Appendf(config, "  - {key: %s, rate_limit: {unit: %s, requests_per_unit: %d}}\n",
+			peers.Limits[i].Name, unit, min(peers.Limits[i].Units, math.MaxInt32))
 	}
 	folder := filepath.Join(t.dir, "envoy", "config")
 	address, err := freeAddress(ctx)
-	if err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "api.yaml"), []byte(config), 0o600)); err != nil {
+	if err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "api.yaml"), config, 0o600)); err != nil {
 		return err
 	}
 	pid, err := t.launch(ctx, server{address: address, argv: []string{binary}, env: []string{

@@ -134,11 +134,12 @@ func (w *wire) receive(wait time.Duration) error {
 func (w *wire) read(c *connection) error {
 	have := len(c.received)
 	n, err := unix.Read(c.fd, c.received[have:mostReplyBytes])
-	if errors.Is(err, unix.EAGAIN) {
+	switch {
+	case errors.Is(err, unix.EAGAIN):
 		return nil
-	} else if err != nil {
+	case err != nil:
 		return fmt.Errorf("read a reply: %w", err)
-	} else if n == 0 {
+	case n == 0:
 		return fmt.Errorf("a reply broke off after %d bytes", have)
 	}
 	c.received = c.received[:have+n]
