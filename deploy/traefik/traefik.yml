@@ -28,6 +28,6 @@ experimental:
 accessLog:
   format: json
   fields:
-    # A query may hold a key.
-    queryParameters:
-      defaultMode: drop
+    names:
+      # It has the query, which may hold a key.
+      RequestPath: drop
