@@ -17,10 +17,10 @@ import (
 	"github.com/headroom/headroom/internal/enforce"
 )
 
-// What each step of stopping may take. With the proxy's last second and the
-// private stores' five, they stay under the 20 s that a node promises.
+// What each step of stopping may take. With two pools, the proxy's last second
+// and the private stores' five, they stay under the 20 s that a node promises.
 const (
-	drainTimeout     = 7 * time.Second
+	drainTimeout     = 6 * time.Second
 	flushTimeout     = 5 * time.Second
 	poolCloseTimeout = time.Second
 )

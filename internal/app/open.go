@@ -110,18 +110,7 @@ func (a *App) openPool(ctx context.Context) (*pgxpool.Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.onClose(func() {
-		// Close waits for every connection, and one to a silent server takes long.
-		closed := make(chan struct{})
-		go func() {
-			pool.Close()
-			close(closed)
-		}()
-		select {
-		case <-closed:
-		case <-time.After(poolCloseTimeout):
-		}
-	})
+	a.onClose(func() { _ = within(poolCloseTimeout, func() error { pool.Close(); return nil }) })
 	return pool, checkSecretKey(ctx, pool, &a.config.Settings)
 }
 
@@ -152,13 +141,28 @@ func (a *App) openEnforcer(ctx context.Context, pool *pgxpool.Pool) (err error) 
 		return err
 	}
 	a.onClose(func() {
-		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+		// With Redis down, the flush first waits out a batch and one try to fence it.
+		timeout := flushTimeout + 2*a.config.RedisTimeout
+		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 		defer cancel()
-		if err := a.Enforcer.Close(flush); err != nil {
-			a.flushErr = fmt.Errorf("the last usage did not reach Postgres; the next node to run adds what Redis has of it: %w", err)
+		if err := within(timeout+poolCloseTimeout, func() error { return a.Enforcer.Close(flush) }); err != nil {
+			a.flushErr = fmt.Errorf("the last usage may not have reached Postgres; the next node to run adds what Redis has of it: %w", err)
 		}
 	})
 	return nil
+}
+
+// within stops waiting for fn after timeout. Closing a pool takes no context,
+// and lasts 15 s when its server is silent.
+func within(timeout time.Duration, fn func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- fn() }()
+	select {
+	case err := <-done:
+		return err
+	case <-time.After(timeout):
+		return context.DeadlineExceeded
+	}
 }
 
 func (a *App) writeGreeting(ctx context.Context, company *demo.Demo, people *auth.Service) error {

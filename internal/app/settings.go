@@ -44,7 +44,8 @@ type Settings struct {
 	LogLevel       string        `default:"info" help:"Least that is logged: debug, info, warn or error."`
 }
 
-const longestRedisTimeout = time.Minute
+// longestRedisTimeout bounds how long a Redis that is down can hold up a stop.
+const longestRedisTimeout = 3 * time.Second
 
 // wrong names a setting both ways, since either may have set it.
 func wrong(flag, format string, args ...any) error {
@@ -79,7 +80,7 @@ func (s *Settings) normalize() error {
 	case s.RedisURL == "" && s.RedisMode != "single":
 		return wrong("redis-mode", "%s needs HEADROOM_REDIS_URL; the private Redis is single", s.RedisMode)
 	case s.RedisTimeout < time.Millisecond || s.RedisTimeout > longestRedisTimeout:
-		return wrong("redis-timeout", "must be from 1ms to 1m, such as 200ms")
+		return wrong("redis-timeout", "must be from 1ms to 3s, such as 200ms")
 	case s.SecretKey != "" && len(s.SecretKey) < shortestSecretKey:
 		return wrong("secret-key", "must be at least %d characters; `openssl rand -hex 32` makes one", shortestSecretKey)
 	case s.ProxyListen != "" && s.ProxyUpstream == "":

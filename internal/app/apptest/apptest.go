@@ -29,7 +29,7 @@ const (
 // freePorts keeps a node off the default ports, and patient with a Redis that
 // shares a busy machine. Later flags override these.
 func freePorts(flags ...string) []string {
-	return append([]string{"--listen=127.0.0.1:0", "--check-listen=127.0.0.1:0", "--redis-timeout=10s"}, flags...)
+	return append([]string{"--listen=127.0.0.1:0", "--check-listen=127.0.0.1:0", "--redis-timeout=3s"}, flags...)
 }
 
 // Stores is a database and a Redis, which any number of nodes may share.
