@@ -70,7 +70,7 @@ func TestOutagesGetTheRightStatusAndLogNoKey(t *testing.T) {
 		logs := p.logs()
 		assert.NotContains(t, logs, p.key.Secret, p.name)
 		if p.is(relays) && p.name != "envoy-stand-in" {
-			assert.Contains(t, logs, "/things", "%s still logs calls", p.name)
+			assert.Regexp(t, `[ :]502[ ,}]`, logs, "%s still logs calls", p.name)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -107,7 +108,7 @@ func startEmbedded(t *testing.T, s *site) running {
 	var output apptest.Output
 	logger := slog.New(slog.NewTextHandler(&output, nil))
 	node, err := embedded.Open(t.Context(), embedded.Config{
-		DatabaseURL: s.stores.DatabaseURL, RedisURL: s.stores.Redis.URL, RedisTimeout: apptest.Patience, FailClosed: true, Logger: logger,
+		DatabaseURL: s.stores.DatabaseURL, RedisURL: s.stores.Redis.URL, RedisTimeout: 3 * time.Second, FailClosed: true, Logger: logger,
 	})
 	require.NoError(t, err)
 	sources, err := client.ParseKeySources(keySources)
