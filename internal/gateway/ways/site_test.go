@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"strconv"
@@ -171,9 +172,7 @@ func (p *partner) get(target string) reply { return p.send(call{target: target})
 func (p *partner) send(c call) reply {
 	p.t.Helper()
 	header := http.Header{"X-API-Key": {p.key.Secret}}
-	for name, values := range c.header {
-		header[name] = values
-	}
+	maps.Copy(header, c.header)
 	c.header = header
 	return p.sendAsIs(c)
 }

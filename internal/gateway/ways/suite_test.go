@@ -253,7 +253,7 @@ var sentOn = []behaviour{
 		assert.Equal(t, p.slug, p.sendAsIs(call{target: "/things?a=1&api_key=" + p.key.Secret}).seen().Account)
 	}},
 	{"a WebSocket is one call", sendsOn, roomy, func(t *testing.T, p *partner) {
-		socket, _, err := websocket.Dial(patiently(t), p.url+"/socket?api_key="+p.key.Secret, nil) //nolint:bodyclose // Dial closes it.
+		socket, _, err := websocket.Dial(patiently(t), p.url+"/socket?api_key="+p.key.Secret, nil)
 		require.NoError(t, err)
 		defer func() { _ = socket.CloseNow() }()
 		_, message, err := socket.Read(patiently(t))
