@@ -8,7 +8,6 @@
 package api
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -19,44 +18,16 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/audit"
-	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/change"
-	"github.com/headroom/headroom/internal/endpoints"
-	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/imports"
-	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/internal/usage"
-	"github.com/headroom/headroom/internal/usage/series"
+	"github.com/headroom/headroom/internal/services"
 )
 
 // Prefix is the path under which the API is served.
 const Prefix = "/api/v1"
 
-// Recorder counts usage that happened outside Headroom. The enforcer is one.
-type Recorder interface {
-	Record(ctx context.Context, actor access.Actor, accountID int64, recording usage.Recording) (usage.Recorded, error)
-}
-
 // Config is what the API is a face on. Every field is required.
 type Config struct {
-	Store     *change.Store
-	Logger    *slog.Logger
-	Auth      *auth.Service
-	Audit     *audit.Service
-	Endpoints *endpoints.Service
-	Imports   *imports.Service
-	Plans     *plans.Service
-	Accounts  *accounts.Service
-	Keys      *keys.Service
-	Grants    *grants.Service
-	Series    *series.Service
-	Billing   *billing.Service
-	Recorder  Recorder
+	*services.Set
+	Logger *slog.Logger
 }
 
 type server struct {

@@ -21,21 +21,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/api"
-	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/change"
-	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/imports"
-	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/testenv"
-	"github.com/headroom/headroom/internal/usage/series"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -61,14 +53,9 @@ func newFixture(t *testing.T) fixture {
 	return serve(t, store, clock, enforcer).as(access.Admin)
 }
 
-func serve(t *testing.T, store *change.Store, clock *testenv.Clock, recorder api.Recorder) fixture {
+func serve(t *testing.T, store *change.Store, clock *testenv.Clock, enforcer *enforce.Enforcer) fixture {
 	t.Helper()
-	config := api.Config{
-		Store: store, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Recorder: recorder,
-		Auth: auth.New(store), Audit: audit.New(store), Endpoints: endpoints.New(store), Plans: plans.New(store),
-		Accounts: accounts.New(store), Keys: keys.New(store), Grants: grants.New(store), Series: series.New(store),
-	}
-	config.Imports, config.Billing = imports.New(config.Endpoints), billing.New(store, config.Series)
+	config := api.Config{Set: services.New(store, enforcer), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	handler, err := api.New(config)
 	require.NoError(t, err)
 	server := httptest.NewServer(handler)

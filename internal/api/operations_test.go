@@ -25,59 +25,25 @@ type expectation struct {
 	body   string
 }
 
-// expectations has a request that succeeds for every operation, by method and path.
-var expectations = map[string]expectation{
-	"GET /endpoints":               {staff, 200, ""},
-	"PUT /endpoints":               {admins, 200, reportCosts},
-	"POST /endpoints":              {admins, 201, `{"method":"GET","path":"/new"}`},
-	"POST /endpoints/import":       {admins, 200, yamlSpec},
-	"PATCH /endpoints/{id}":        {admins, 200, `{"cost":7}`},
-	"POST /endpoints/{id}/archive": {admins, 200, ""},
+// subject is a request that creates the record whose id goes after noun in a path.
+type subject struct{ noun, line, body string }
 
-	"GET /plans":                 {staff, 200, ""},
-	"GET /plans/{slug}":          {staff, 200, ""},
-	"PUT /plans/{slug}":          {admins, 200, proPlan},
-	"POST /plans/{slug}/archive": {admins, 200, ""},
-
-	"GET /accounts":                                  {staff, 200, ""},
-	"GET /accounts/{slug}":                           {staff, 200, ""},
-	"PUT /accounts/{slug}":                           {managers, 200, `{"name":"Renamed"}`},
-	"POST /accounts/{slug}/archive":                  {managers, 200, ""},
-	"GET /accounts/{slug}/periods":                   {staff, 200, ""},
-	"GET /accounts/{slug}/plan-changes":              {staff, 200, ""},
-	"POST /accounts/{slug}/plan-changes":             {managers, 201, `{"plan":"scale","effective":"now"}`},
-	"POST /accounts/{slug}/plan-changes/{id}/cancel": {managers, 200, ""},
-
-	"GET /accounts/{slug}/keys":  {staff, 200, ""},
-	"POST /accounts/{slug}/keys": {managers, 201, `{"name":"prod"}`},
-	"GET /keys/{id}":             {staff, 200, ""},
-	"PATCH /keys/{id}":           {managers, 200, `{"cap":5}`},
-	"POST /keys/{id}/rotate":     {managers, 200, ""},
-	"POST /keys/{id}/revoke":     {managers, 200, ""},
-
-	"GET /accounts/{slug}/grants":  {staff, 200, ""},
-	"POST /accounts/{slug}/grants": {managers, 201, `{"reason":"launch","extra_units":5}`},
-	"GET /grants/{id}":             {staff, 200, ""},
-	"POST /grants/{id}/revoke":     {managers, 200, ""},
-
-	"GET /accounts/{slug}/usage":           {staff, 200, ""},
-	"POST /accounts/{slug}/usage":          {managers, 201, `{"id":"job","units":5,"reason":"a batch job"}`},
-	"GET /accounts/{slug}/usage/days":      {staff, 200, ""},
-	"GET /accounts/{slug}/usage/hours":     {staff, 200, ""},
-	"GET /accounts/{slug}/usage/breakdown": {staff, 200, ""},
-	"GET /reports/periods":                 {staff, 200, ""},
-	"GET /reports/periods/totals":          {staff, 200, ""},
-	"GET /reports/periods.csv":             {staff, 200, ""},
-
-	"GET /users":                     {staff, 200, ""},
-	"POST /users":                    {managers, 201, `{"email":"new@example.com","name":"New","role":"partner","accounts":[{"account":"acme","role":"reader"}]}`},
-	"GET /users/{id}":                {staff, 200, ""},
-	"POST /users/{id}/password-link": {managers, 200, ""},
-	"GET /tokens":                    {admins, 200, ""},
-	"POST /tokens":                   {admins, 201, `{"name":"ci","role":"service"}`},
-	"POST /tokens/{id}/revoke":       {admins, 200, ""},
-	"GET /audit":                     {admins, 200, ""},
+// area is what the walks over all operations expect of one part of the API.
+type area struct {
+	// expectations has a request that succeeds for every operation, by method and path.
+	expectations map[string]expectation
+	subjects     []subject
 }
+
+var areas = []area{endpointArea, planArea, accountArea, grantArea, peopleArea, billingArea}
+
+var expectations = func() map[string]expectation {
+	all := map[string]expectation{}
+	for _, a := range areas {
+		maps.Copy(all, a.expectations)
+	}
+	return all
+}()
 
 // operations returns every registered operation, and fails on one without an
 // expectation. They are ordered so that none comes after what removes its subject.
@@ -107,15 +73,10 @@ func (f fixture) subjects() *strings.Replacer {
 	f.must(201, "PUT /plans/unused", `{"name":"Unused"}`)
 	f.must(201, "PUT /accounts/closed", `{"name":"Closed","plan":"pro","ends_at":"2027-03-10T12:00:00Z"}`)
 	pairs := []string{"/plans/{slug}", "/plans/unused", "/accounts/{slug}/archive", "/accounts/closed/archive", "{slug}", "acme"}
-	for _, c := range []struct{ noun, line, body string }{
-		{"/endpoints/", "POST /endpoints", `{"method":"GET","path":"/old"}`},
-		{"/plan-changes/", "POST /accounts/acme/plan-changes", `{"plan":"scale","effective":"next_period"}`},
-		{"/keys/", "POST /accounts/acme/keys", `{"name":"old"}`},
-		{"/grants/", "POST /accounts/acme/grants", `{"reason":"old","extra_units":1}`},
-		{"/users/", "POST /users", `{"email":"old@example.com","name":"Old","role":"partner","accounts":[{"account":"acme","role":"owner"}]}`},
-		{"/tokens/", "POST /tokens", `{"name":"old","role":"viewer"}`},
-	} {
-		pairs = append(pairs, c.noun+"{id}", c.noun+f.must(201, c.line, c.body).text("id"))
+	for _, a := range areas {
+		for _, c := range a.subjects {
+			pairs = append(pairs, c.noun+"{id}", c.noun+f.must(201, c.line, c.body).text("id"))
+		}
 	}
 	return strings.NewReplacer(pairs...)
 }

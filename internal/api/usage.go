@@ -59,7 +59,7 @@ func (s *server) recordUsage(ctx context.Context, actor access.Actor, in *withSl
 	if err != nil {
 		return usage.Recorded{}, false, err
 	}
-	recorded, err := s.Recorder.Record(ctx, actor, account.ID, in.Body)
+	recorded, err := s.Enforcer.Record(ctx, actor, account.ID, in.Body)
 	return recorded, !recorded.Repeated, err
 }
 

@@ -6,16 +6,17 @@ import (
 
 	"github.com/headroom/headroom/internal/api"
 	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/services"
 )
 
 // scheduleJobs lists the background work. Every node runs all of it: each job
 // is safe to repeat, and no decision or total waits for one.
-func (a *App) scheduleJobs(s *services) {
+func (a *App) scheduleJobs(s *services.Set) {
 	a.jobs = append(a.jobs,
-		func(ctx context.Context) { s.series.Run(ctx, a.logger) },
-		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.store) }),
-		a.every(time.Hour, "delete expired sessions", s.auth.Cleanup),
-		a.every(time.Hour, "delete expired idempotency keys", func(ctx context.Context) error { return api.Cleanup(ctx, s.store) }),
+		func(ctx context.Context) { s.Series.Run(ctx, a.logger) },
+		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.Store) }),
+		a.every(time.Hour, "delete expired sessions", s.Auth.Cleanup),
+		a.every(time.Hour, "delete expired idempotency keys", func(ctx context.Context) error { return api.Cleanup(ctx, s.Store) }),
 	)
 }
 

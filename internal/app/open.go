@@ -18,6 +18,7 @@ import (
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/gateway/local"
 	"github.com/headroom/headroom/internal/localdb"
+	"github.com/headroom/headroom/internal/services"
 )
 
 // open takes the quick steps first, so that a refusal starts no store.
@@ -44,15 +45,15 @@ func (a *App) open(ctx context.Context) error {
 	if err := a.openEnforcer(ctx, pool); err != nil {
 		return err
 	}
-	services := newServices(&change.Store{Pool: pool, Clock: a.Enforcer.Now, Published: a.Enforcer.Sync})
-	if err := a.buildServers(ports, services); err != nil {
+	features := services.New(&change.Store{Pool: pool, Clock: a.Enforcer.Now, Published: a.Enforcer.Sync}, a.Enforcer)
+	if err := a.buildServers(ports, features); err != nil {
 		return err
 	}
-	a.scheduleJobs(services)
+	a.scheduleJobs(features)
 	if company != nil {
 		a.jobs = append(a.jobs, func(ctx context.Context) { company.Run(ctx, local.Checker{Enforcer: a.Enforcer}, a.logger) })
 	}
-	return a.writeGreeting(ctx, company, services.auth)
+	return a.writeGreeting(ctx, company, features.Auth)
 }
 
 // claimDataDir returns nil if no store is private. Such nodes may share a folder.

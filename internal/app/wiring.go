@@ -12,47 +12,13 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/headroom/headroom/client"
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/api"
-	"github.com/headroom/headroom/internal/audit"
-	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/change"
-	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/gateway"
-	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/imports"
-	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/ui"
-	"github.com/headroom/headroom/internal/usage/series"
 )
 
-// services holds the features that the pages and the API are two faces on.
-type services struct {
-	store     *change.Store
-	auth      *auth.Service
-	audit     *audit.Service
-	endpoints *endpoints.Service
-	imports   *imports.Service
-	plans     *plans.Service
-	accounts  *accounts.Service
-	keys      *keys.Service
-	grants    *grants.Service
-	series    *series.Service
-	billing   *billing.Service
-}
-
-func newServices(store *change.Store) *services {
-	s := &services{
-		store: store, auth: auth.New(store), audit: audit.New(store), endpoints: endpoints.New(store), plans: plans.New(store),
-		accounts: accounts.New(store), keys: keys.New(store), grants: grants.New(store), series: series.New(store),
-	}
-	s.imports, s.billing = imports.New(s.endpoints), billing.New(store, s.series)
-	return s
-}
-
-func (a *App) buildServers(p ports, s *services) error {
+func (a *App) buildServers(p ports, s *services.Set) error {
 	handler, err := a.pagesHandler(s)
 	if err != nil {
 		return err
@@ -92,18 +58,12 @@ func (a *App) buildServers(p ports, s *services) error {
 
 // pagesHandler routes by hand, since http.ServeMux would redirect paths that
 // the API and the pages have their own answers for.
-func (a *App) pagesHandler(s *services) (http.Handler, error) {
-	management, err := api.New(api.Config{
-		Store: s.store, Logger: a.logger, Recorder: a.Enforcer, Auth: s.auth, Audit: s.audit, Endpoints: s.endpoints, Imports: s.imports,
-		Plans: s.plans, Accounts: s.accounts, Keys: s.keys, Grants: s.grants, Series: s.series, Billing: s.billing,
-	})
+func (a *App) pagesHandler(s *services.Set) (http.Handler, error) {
+	management, err := api.New(api.Config{Set: s, Logger: a.logger})
 	if err != nil {
 		return nil, err
 	}
-	pages := ui.New(ui.Config{
-		Store: s.store, Logger: a.logger, Demo: a.config.Demo, Auth: s.auth, Endpoints: s.endpoints, Imports: s.imports,
-		Plans: s.plans, Accounts: s.accounts, Keys: s.keys, Grants: s.grants, Series: s.series, Billing: s.billing,
-	})
+	pages := ui.New(ui.Config{Set: s, Logger: a.logger, Demo: a.config.Demo})
 	secure := strings.HasPrefix(a.config.PublicURL, "https:")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if secure {

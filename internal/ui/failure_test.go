@@ -23,7 +23,7 @@ func TestOddAddressesAreNeverAServerError(t *testing.T) {
 		odd = url.QueryEscape(odd)
 		for _, route := range s.routes() {
 			v := admin
-			if slices.Equal(whoMay[route.Path], partners) {
+			if roles, _ := whoMay(route.Path); slices.Equal(roles, partners) {
 				v = partner
 			}
 			if named := strings.NewReplacer(":slug", odd, ":id", odd, ":file", odd).Replace(route.Path); named != route.Path {

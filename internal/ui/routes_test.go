@@ -27,23 +27,25 @@ var (
 	partners = []access.Role{access.Partner}
 	people   = slices.Concat(staff, partners)
 
-	// whoMay holds every route. Nil is anyone, signed in or not.
-	whoMay = map[string][]access.Role{
-		"/static/:file": nil, "/sign-in": nil, "/sign-out": nil, "/setup": nil, "/password": nil, "/demo": nil,
-		"/": people, "/dashboard": partners, "/dashboard/:slug": partners,
-
-		"/accounts": staff, "/accounts/:slug": staff, "/plans": staff, "/plans/:slug": staff,
-		"/endpoints": staff, "/billing": staff, "/billing.csv": staff,
-
-		"/accounts/-/new": managers, "/accounts/:slug/suspend": managers, "/accounts/:slug/resume": managers,
-		"/accounts/:slug/plan": managers, "/accounts/:slug/plan/:id/cancel": managers, "/accounts/:slug/grants": managers,
-		"/accounts/:slug/keys/new": managers, "/accounts/:slug/keys/adopt": managers, "/grants/:id/revoke": managers,
-		"/keys/:id/edit": managers, "/keys/:id/rotate": managers, "/keys/:id/revoke": managers,
-
-		"/plans/-/new": admins, "/plans/:slug/edit": admins, "/plans/:slug/overrides": admins, "/plans/:slug/overrides/:id/remove": admins,
-		"/endpoints/new": admins, "/endpoints/default": admins, "/endpoints/import": admins, "/endpoints/:id": admins, "/endpoints/:id/remove": admins,
-	}
+	areas = []area{peopleArea, accountArea, grantArea, planArea, endpointArea, billingArea}
 )
+
+// area is what the walk over all routes expects of one part of the site.
+type area struct {
+	// whoMay holds every route. Nil is anyone, signed in or not.
+	whoMay map[string][]access.Role
+	// fill, if set, adds the records that its routes name, with markup in their text.
+	fill func(*site)
+}
+
+func whoMay(route string) ([]access.Role, bool) {
+	for _, a := range areas {
+		if roles, ok := a.whoMay[route]; ok {
+			return roles, true
+		}
+	}
+	return nil, false
+}
 
 // newFullSite has one of every record, each with the id 1 and with markup in its text.
 func newFullSite(t *testing.T) *site {
@@ -58,6 +60,11 @@ func newFullSite(t *testing.T) *site {
 	must(s.Accounts.ChangePlan(ctx, system, "acme", accounts.PlanChangeInput{Plan: "free", Effective: accounts.EffectiveNextPeriod}))
 	must(s.Keys.Create(ctx, system, acme.ID, keys.Input{Name: markup}))
 	must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: markup, ExtraUnits: 5, KeyID: new("1")}))
+	for _, a := range areas {
+		if a.fill != nil {
+			a.fill(s)
+		}
+	}
 	return s
 }
 
@@ -81,7 +88,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 			s := newFullSite(t)
 			v := s.visitorOf(role)
 			for _, route := range s.routes() {
-				allowed, expected := whoMay[route.Path]
+				allowed, expected := whoMay(route.Path)
 				require.True(t, expected, "say who may use %s", route.Path)
 				delete(v.cookies, noticeCookie)
 				got, what := v.send(route.Method, address(route.Path), echo.MIMEApplicationForm, nil), route.Method+" "+route.Path

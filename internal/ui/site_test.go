@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"log/slog"
 	"net/http"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/labstack/echo/v4"
@@ -19,15 +21,11 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/endpoints"
-	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/imports"
-	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/testenv"
 	"github.com/headroom/headroom/internal/usage"
-	"github.com/headroom/headroom/internal/usage/series"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }
@@ -45,11 +43,12 @@ type site struct {
 func newEmptySite(t *testing.T) *site {
 	t.Helper()
 	store, clock := testenv.Store(t)
-	config := Config{
-		Store: store, Logger: slog.New(slog.NewTextHandler(t.Output(), nil)), Auth: auth.New(store), Accounts: accounts.New(store),
-		Plans: plans.New(store), Endpoints: endpoints.New(store), Keys: keys.New(store), Grants: grants.New(store), Series: series.New(store),
-	}
-	config.Imports, config.Billing = imports.New(config.Endpoints), billing.New(store, config.Series)
+	enforcer := must(enforce.Open(t.Context(), enforce.Config{
+		Pool: store.Pool, RedisURL: testenv.NewRedis(t).URL, Clock: clock.Now, RedisTimeout: time.Minute, Logger: slog.New(slog.DiscardHandler),
+	}))
+	t.Cleanup(func() { require.NoError(t, enforcer.Close(context.Background())) })
+	store.Published = enforcer.Sync
+	config := Config{Set: services.New(store, enforcer), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	return &site{Config: config, t: t, clock: clock, router: (&handler{config}).router()}
 }
 

@@ -11,34 +11,15 @@ import (
 	"github.com/labstack/echo/v4"
 	"github.com/labstack/echo/v4/middleware"
 
-	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/change"
-	"github.com/headroom/headroom/internal/endpoints"
-	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/imports"
-	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/internal/usage/series"
+	"github.com/headroom/headroom/internal/services"
 )
 
 // Config is what the pages are built on. All of it is required.
 type Config struct {
-	Store  *change.Store
+	*services.Set
 	Logger *slog.Logger
 	// Demo marks every page's data as made up.
 	Demo bool
-
-	Auth      *auth.Service
-	Accounts  *accounts.Service
-	Plans     *plans.Service
-	Endpoints *endpoints.Service
-	Imports   *imports.Service
-	Keys      *keys.Service
-	Grants    *grants.Service
-	Series    *series.Service
-	Billing   *billing.Service
 }
 
 type handler struct{ Config }

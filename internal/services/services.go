@@ -1,0 +1,55 @@
+// Package services gathers the features that the pages and the management API
+// are two faces on.
+package services
+
+import (
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/audit"
+	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/endpoints"
+	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/imports"
+	"github.com/headroom/headroom/internal/imports/movein"
+	"github.com/headroom/headroom/internal/insight"
+	"github.com/headroom/headroom/internal/insight/impact"
+	"github.com/headroom/headroom/internal/insight/search"
+	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// Set is every feature, on one store.
+type Set struct {
+	Store    *change.Store
+	Enforcer *enforce.Enforcer
+
+	Auth      *auth.Service
+	Audit     *audit.Service
+	Endpoints *endpoints.Service
+	Plans     *plans.Service
+	Accounts  *accounts.Service
+	Keys      *keys.Service
+	Grants    *grants.Service
+	Series    *series.Service
+	Billing   *billing.Service
+	Imports   *imports.Service
+	MoveIn    *movein.Service
+	Insight   *insight.Service
+	Impact    *impact.Service
+	Search    *search.Service
+}
+
+// New returns the features of a node.
+func New(store *change.Store, enforcer *enforce.Enforcer) *Set {
+	s := &Set{
+		Store: store, Enforcer: enforcer,
+		Auth: auth.New(store), Audit: audit.New(store), Endpoints: endpoints.New(store), Plans: plans.New(store),
+		Accounts: accounts.New(store), Keys: keys.New(store), Grants: grants.New(store), Series: series.New(store),
+		MoveIn: movein.New(store, enforcer), Insight: insight.New(store), Impact: impact.New(store), Search: search.New(store),
+	}
+	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
+	return s
+}

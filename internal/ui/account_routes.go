@@ -1,0 +1,22 @@
+package ui
+
+import (
+	"github.com/headroom/headroom/views"
+)
+
+func (h *handler) routeAccounts(g guards) {
+	g.partners.get("/dashboard", h.dashboardList)
+	g.partners.get("/dashboard/:slug", of(h.account, h.dashboardShow))
+	g.staff.get("/accounts", h.accountList)
+	g.staff.get("/accounts/:slug", of(h.account, h.accountShow))
+	g.managers.form(views.NewAccountPath, h.accountNewForm, h.accountCreate)
+	g.managers.form("/accounts/:slug/suspend", of(h.account, h.suspendForm), of(h.account, h.suspend))
+	g.managers.form("/accounts/:slug/resume", of(h.account, h.resumeForm), of(h.account, h.resume))
+	g.managers.form("/accounts/:slug/plan", of(h.account, h.planChangeForm), of(h.account, h.planChange))
+	g.managers.post("/accounts/:slug/plan/:id/cancel", of(h.account, h.planChangeCancel))
+	g.keyholders.form("/accounts/:slug/keys/new", of(h.account, h.keyNewForm), of(h.account, h.keyIssue))
+	g.keyholders.form("/accounts/:slug/keys/adopt", of(h.account, h.keyAdoptForm), of(h.account, h.keyAdopt))
+	g.keyholders.form("/keys/:id/edit", of(h.key, h.keyEditForm), of(h.key, h.keyEdit))
+	g.keyholders.form("/keys/:id/rotate", of(h.key, h.keyRotateForm), of(h.key, h.keyRotate))
+	g.keyholders.form("/keys/:id/revoke", of(h.key, h.keyRevokeForm), of(h.key, h.keyRevoke))
+}

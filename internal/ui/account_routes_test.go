@@ -1,0 +1,22 @@
+package ui
+
+import "github.com/headroom/headroom/internal/access"
+
+var accountArea = area{
+	whoMay: map[string][]access.Role{
+		"/dashboard":                      partners,
+		"/dashboard/:slug":                partners,
+		"/accounts":                       staff,
+		"/accounts/:slug":                 staff,
+		"/accounts/-/new":                 managers,
+		"/accounts/:slug/suspend":         managers,
+		"/accounts/:slug/resume":          managers,
+		"/accounts/:slug/plan":            managers,
+		"/accounts/:slug/plan/:id/cancel": managers,
+		"/accounts/:slug/keys/new":        managers,
+		"/accounts/:slug/keys/adopt":      managers,
+		"/keys/:id/edit":                  managers,
+		"/keys/:id/rotate":                managers,
+		"/keys/:id/revoke":                managers,
+	},
+}

@@ -1,0 +1,6 @@
+package ui
+
+func (h *handler) routeBilling(g guards) {
+	g.staff.get("/billing", h.billingShow)
+	g.staff.get("/billing.csv", h.billingCSV)
+}
