@@ -124,7 +124,11 @@ func check(ctx context.Context, tx *change.Tx, actor access.Actor, problems *fau
 	if account.ManagerID == nil || old.ManagerID != nil && *old.ManagerID == *account.ManagerID {
 		return nil
 	}
-	role, err := store.New(tx).UserRole(ctx, *account.ManagerID)
+	return checkManager(ctx, tx, *account.ManagerID)
+}
+
+func checkManager(ctx context.Context, tx *change.Tx, userID int64) error {
+	role, err := store.New(tx).UserRole(ctx, userID)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("find manager: %w", err)
 	}

@@ -82,3 +82,9 @@ SELECT role FROM users WHERE id = @id;
 
 -- name: AccountPlansAfter :many
 SELECT plan_id FROM account_stints WHERE account_id = @account_id::bigint AND until > @now::timestamptz;
+
+-- Rows are locked in order of id, so that two of these never deadlock.
+-- name: AccountReassign :many
+UPDATE accounts SET manager_id = sqlc.narg(to_id)
+WHERE id IN (SELECT m.id FROM accounts m WHERE m.manager_id = @from_id::bigint ORDER BY m.id FOR NO KEY UPDATE)
+RETURNING id;

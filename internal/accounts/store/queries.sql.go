@@ -265,6 +265,38 @@ func (q *Queries) AccountPlansAfter(ctx context.Context, arg AccountPlansAfterPa
 	return items, nil
 }
 
+const accountReassign = `-- name: AccountReassign :many
+UPDATE accounts SET manager_id = $1
+WHERE id IN (SELECT m.id FROM accounts m WHERE m.manager_id = $2::bigint ORDER BY m.id FOR NO KEY UPDATE)
+RETURNING id
+`
+
+type AccountReassignParams struct {
+	ToID   *int64
+	FromID int64
+}
+
+// Rows are locked in order of id, so that two of these never deadlock.
+func (q *Queries) AccountReassign(ctx context.Context, arg AccountReassignParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, accountReassign, arg.ToID, arg.FromID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const accountUpdate = `-- name: AccountUpdate :exec
 UPDATE accounts
 SET name = $1, manager_id = $2, starts_at = $3, ends_at = $4,
