@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/enforce"
@@ -171,6 +172,15 @@ func TestUsageShowsAllAndSpendsNothing(t *testing.T) {
 	w.clock.Advance(time.Second)
 	n.Usage(background, p.secret, &d)
 	assert.True(t, d.Allowed)
+
+	p.edit(accounts.Input{Suspended: new(true)})
+	whole, err := n.AccountUsage(background, admin, p.ID)
+	require.NoError(t, err)
+	assert.Equal(t, int64(4), whole.Limits[0].Remaining)
+	assert.Nil(t, whole.KeyCap)
+	_, err = n.AccountUsage(background, access.Actor{Role: access.Partner}, p.ID)
+	assert.True(t, fault.Is(err, fault.NotFound), err)
+
 	totals := p.totals()
 	assert.Equal(t, []int64{12, 1, 0}, []int64{totals.Units(), totals.Requests, totals.Refused})
 }

@@ -62,7 +62,7 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 	return nil
 }
 
-var errUnavailable = fault.New(fault.Unavailable, "Headroom is overloaded or stopping. Try again.")
+var errUnavailable = fault.New(fault.Unavailable, "Headroom is overloaded, stopping or without Redis. Try again.")
 
 // account finds an account that may be newer than this node's policy.
 func (e *Enforcer) account(ctx context.Context, id int64) (*policy.Account, error) {

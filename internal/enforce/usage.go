@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/enforce/counters"
+	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage"
@@ -29,6 +31,8 @@ type Usage struct {
 	Quota  *QuotaUsage  `json:"quota"`
 	KeyCap *Meter       `json:"key_cap"`
 	Grants []GrantUsage `json:"grants"`
+	// Degraded is set when Redis is down, so that this is only what one node knows.
+	Degraded bool `json:"degraded"`
 }
 
 // Meter is a limit with its live grants, as the headers give it.
@@ -73,27 +77,58 @@ func (e *Enforcer) Usage(ctx context.Context, secret string, d *Decision) Usage 
 	c := e.newCheck()
 	defer checks.Put(c)
 	d.clear()
-	if reason := c.peek(ctx, secret, d); reason != "" {
+	reason := c.identify(secret, d)
+	if reason == "" {
+		reason = c.poll(d)
+	}
+	if reason == "" {
+		reason = c.peek(ctx, d, func() client.Reason { return c.prepare(counters.Peek, d) })
+	}
+	if reason != "" {
 		d.refuse(reason)
 		return Usage{}
 	}
-	d.Allowed, d.priced = true, true
-	c.explain(d, true)
 	return c.usage(d)
 }
 
-func (c *check) peek(ctx context.Context, secret string, d *Decision) client.Reason {
-	if reason := c.identify(secret, d); reason != "" {
-		return reason
+// AccountUsage is Usage for a whole account, also one that is suspended or
+// closed. It leaves out what belongs to single keys.
+func (e *Enforcer) AccountUsage(ctx context.Context, actor access.Actor, accountID int64) (Usage, error) {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
+		return Usage{}, err
 	}
+	account, err := e.account(ctx, accountID)
+	if err != nil {
+		return Usage{}, err
+	}
+	c := e.newCheck()
+	defer checks.Put(c)
+	c.key = policy.Key{Account: account, Until: policy.Never}
+	var d Decision
+	reason := c.peek(ctx, &d, func() client.Reason {
+		c.prepare(counters.Peek, &d)
+		return ""
+	})
+	if reason != "" {
+		return Usage{}, errUnavailable
+	}
+	u := c.usage(&d)
+	u.Limits = slices.DeleteFunc(u.Limits, func(l LimitUsage) bool { return l.Scope == plans.ScopeKey })
+	return u, nil
+}
+
+func (c *check) poll(d *Decision) client.Reason {
 	polls := bucketID{key: c.key.ID, window: 1000}
 	if c.polls.spend(polls, c.now, pollsPerSecond, 0).Used >= pollsAtOnce {
 		d.RetryAfter = 1
 		return client.RateLimited
 	}
 	c.polls.spend(polls, c.now, pollsPerSecond, 1)
+	return ""
+}
 
-	switch reason := c.run(ctx, func() client.Reason { return c.prepare(counters.Peek, d) }); {
+func (c *check) peek(ctx context.Context, d *Decision, setUp func() client.Reason) client.Reason {
+	switch reason := c.run(ctx, setUp); {
 	case reason != "":
 		return reason
 	case c.call.Status != counters.Down:
@@ -104,13 +139,15 @@ func (c *check) peek(ctx context.Context, secret string, d *Decision) client.Rea
 	default:
 		c.gaugeAlone(ctx, d).Unlock()
 	}
+	d.Allowed, d.priced = true, true
+	c.explain(d, true)
 	return ""
 }
 
 func (c *check) usage(d *Decision) Usage {
 	terms, plan := c.terms, &c.terms.Plan.Source
 	u := Usage{
-		Account: terms.Slug, Plan: plan.Slug, Limits: []LimitUsage{}, Grants: []GrantUsage{},
+		Account: terms.Slug, Plan: plan.Slug, Limits: []LimitUsage{}, Grants: []GrantUsage{}, Degraded: d.Degraded,
 		PeriodStart: time.Unix(terms.Period, 0).UTC(), PeriodEnd: time.UnixMilli(terms.PeriodEnd).UTC(),
 	}
 	for i := range c.gauges.limits {
