@@ -1,20 +1,19 @@
-package ui
+package typed
 
 import (
 	"testing"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
-
-	"github.com/headroom/headroom/views"
 )
 
 func TestWholeNumbersAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	for _, text := range []string{"1000000", "1,000,000", "1 000 000", "1\u202f000\u00a0000", "1.000.000", "1'000'000", "1_000_000", "10,00,000"} {
-		n, err := parseWhole(text)
+		n, err := Whole(text)
 		require.NoError(t, err, text)
 		assert.EqualValues(t, 1_000_000, n, text)
 	}
@@ -22,7 +21,7 @@ func TestWholeNumbersAsPeopleTypeThem(t *testing.T) {
 		"1.000": "write 1,000", "1,5": "no decimals", "0,500": "no decimals", "1,000.50": "no decimals", "1,00,0": "groups of three",
 		"-5": "negative", "1e6": "in digits", "5k": "in digits", "1 0": "in digits", "99999999999999999999": "too large",
 	} {
-		_, err := parseWhole(text)
+		_, err := Whole(text)
 		assert.ErrorContains(t, err, cause, text)
 	}
 }
@@ -31,7 +30,7 @@ func TestEveryNumberThatIsShownCanBeTypedBack(t *testing.T) {
 	t.Parallel()
 	rapid.Check(t, func(t *rapid.T) {
 		want := rapid.Int64Min(0).Draw(t, "n")
-		got, err := parseWhole(views.Number(want))
+		got, err := Whole(humanize.Comma(want))
 		require.NoError(t, err)
 		require.Equal(t, want, got)
 	})
@@ -40,14 +39,14 @@ func TestEveryNumberThatIsShownCanBeTypedBack(t *testing.T) {
 func TestDecimalsAsPeopleTypeThem(t *testing.T) {
 	t.Parallel()
 	for text, want := range map[string]string{"499": "499", "1,499.50": "1499.50", "1 499": "1499", "0.0004": "0.0004", ".5": "0.5", "1.499": "1.499"} {
-		got, err := parseDecimal(text)
+		got, err := Decimal(text)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got)
 	}
 	for text, cause := range map[string]string{
 		"1,499": "1499 or 1.499", "0,004": "one point", "1.499,50": "one point", "$5": "without a symbol", "-1": "negative", "NaN": "a number", "5.": "a number",
 	} {
-		_, err := parseDecimal(text)
+		_, err := Decimal(text)
 		assert.ErrorContains(t, err, cause, text)
 	}
 }
@@ -59,12 +58,12 @@ func TestTimesAreReadInTheZone(t *testing.T) {
 	for text, want := range map[string]string{
 		"2027-03-12T18:00": "2027-03-12T17:00:00Z", "2027-07-12 18:00": "2027-07-12T16:00:00Z", "2027-03-12": "2027-03-11T23:00:00Z",
 	} {
-		got, err := parseTime(text, berlin)
+		got, err := Time(text, berlin)
 		require.NoError(t, err, text)
 		assert.Equal(t, want, got.Format(time.RFC3339))
 	}
 	for text, cause := range map[string]string{"2027-03-28T02:30": "clocks go forward", "03/04/2027": "such as", "2027-02-30T10:00": "such as"} {
-		_, err := parseTime(text, berlin)
+		_, err := Time(text, berlin)
 		assert.ErrorContains(t, err, cause, text)
 	}
 }
