@@ -111,7 +111,7 @@ func (b *builder) changePlan(ctx context.Context, p *partner, plan, effective st
 func (b *builder) give(ctx context.Context, accountID int64, g gift, at time.Time) error {
 	b.at(at)
 	g.EndsAt = new(at.AddDate(0, 0, g.days))
-	_, err := grants.New(b.store).Create(ctx, b.actors[access.Manager], accountID, g.Input)
+	_, err := grants.New(b.store).Create(ctx, b.actors[access.Admin], accountID, g.Input)
 	return err
 }
 

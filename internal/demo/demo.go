@@ -73,7 +73,7 @@ func Prepare(ctx context.Context, s *change.Store) (*Demo, error) {
 }
 
 // bookkeeping lists the tables that have rows once Headroom has merely started.
-var bookkeeping = []string{"headroom_migrations", "install", "endpoint_settings", "links", "sign_in_attempts", "usage_lanes"}
+var bookkeeping = []string{"headroom_migrations", "install", "endpoint_settings", "links", "sign_in_attempts", "usage_lanes", "burst_tiers", "grant_settings"}
 
 // claim marks the database as the demo's, unless any other table has a row,
 // whether that table is Headroom's or not.

@@ -1,6 +1,9 @@
 // Package grants holds dated extras for an account or one of its keys: a
 // bucket of burst tokens, extra units, or both. A grant starts and ends by the
 // clock, and is never edited.
+//
+// A tier is a preset for grants. A manager's grant spends a monthly budget, and
+// becomes a request if it needs an admin. A request is no grant until approved.
 package grants
 
 import (
@@ -36,6 +39,9 @@ type Grant struct {
 	AccountID int64 `json:"account_id,string"`
 	// KeyID is nil for a grant that all the account's keys share.
 	KeyID *int64 `json:"key_id,string"`
+	// Tier is nil for a custom grant. TierName is as it was when the grant was asked for.
+	Tier     *string `json:"tier"`
+	TierName string  `json:"tier_name,omitempty"`
 	// Reason and AuthorID are not shown to partners.
 	Reason      string `json:"reason,omitempty"`
 	AuthorID    *int64 `json:"author_id,string,omitempty"`
@@ -96,6 +102,6 @@ func fromRow(row store.Grant) Grant {
 		BurstTokens: row.BurstTokens, RefillPerSecond: float64(row.RefillMilli) / 1000, RefillMilliPerSecond: row.RefillMilli,
 		Lifts: Lifts(row.Lifts), ExtraUnits: row.ExtraUnits, Price: row.Price,
 		StartsAt: row.StartsAt, EndsAt: row.EndsAt, CreatedAt: row.CreatedAt,
-		RevokedAt: row.RevokedAt, SpentAt: row.SpentAt,
+		RevokedAt: row.RevokedAt, SpentAt: row.SpentAt, Tier: row.Tier, TierName: row.TierName,
 	}
 }

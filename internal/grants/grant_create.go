@@ -17,49 +17,96 @@ import (
 // MaxLive is the most grants of one account that are live and unspent at any moment.
 const MaxLive = 16
 
-// Create makes a grant, in the name of the actor.
-func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int64, in Input) (Status, error) {
+// Outcome is what came of asking for a grant. Exactly one field is set.
+type Outcome struct {
+	Grant   *Status
+	Request *Request
+}
+
+// Submit makes a grant in the name of the actor, or a request if it needs an admin.
+func (s *Service) Submit(ctx context.Context, actor access.Actor, accountID int64, in Input) (Outcome, error) {
 	if err := actor.RequireOn(access.ManageAccounts, accountID); err != nil {
-		return Status{}, err
+		return Outcome{}, err
 	}
-	var status Status
+	var outcome Outcome
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
+		// An account's grants are made one at a time, so that none slips past
+		// MaxLive, and so are a manager's, so that none slips past the budget.
 		q := store.New(tx)
-		// The lock makes an account's grants one at a time, so that none slips past MaxLive.
-		closesAt, err := q.AccountLock(ctx, accountID)
-		if errors.Is(err, pgx.ErrNoRows) {
-			return fault.New(fault.NotFound, "There is no such account.")
-		} else if err != nil {
+		if err := q.AccountLock(ctx, accountID); err != nil {
 			return fmt.Errorf("lock account: %w", err)
 		}
-
-		var fields fault.Fields
-		g := in.check(&fields, tx.Now)
-		g.AccountID = accountID
-		if actor.UserID != 0 {
-			g.AuthorID = &actor.UserID
+		if hasBudget(actor) {
+			if err := q.BudgetLock(ctx, actor.UserID); err != nil {
+				return fmt.Errorf("lock budget: %w", err)
+			}
 		}
-		if closesAt != nil && !g.StartsAt.Before(*closesAt) {
-			fields.Add("starts_at", "must be before the account's end, %s", closesAt.UTC().Format(time.RFC3339))
-		}
-		if err := errors.Join(checkKey(ctx, q, &fields, g), checkCurrency(ctx, q, &fields, g)); err != nil {
-			return err
-		}
-		if err := fields.Err(); err != nil {
-			return err
-		}
-		if err := checkRoom(ctx, q, g); err != nil {
-			return err
-		}
-
-		row, err := q.GrantInsert(ctx, g)
+		d, err := draft(ctx, tx, actor, accountID, in, tx.Now)
 		if err != nil {
-			return fmt.Errorf("insert grant: %w", err)
+			return err
 		}
-		status = statusOf(store.GrantGetRow{Grant: row}, actor, tx.Now)
-		return record(ctx, tx, "grant.create", nil, &status.Grant)
+		if d.Cause != "" {
+			outcome.Request, err = ask(ctx, tx, actor, d)
+			return err
+		}
+		row, err := insert(ctx, tx, d.row)
+		if err != nil {
+			return err
+		}
+		outcome.Grant = new(statusOf(store.GrantGetRow{Grant: row}, actor, tx.Now))
+		return record(ctx, tx, "grant.create", nil, &outcome.Grant.Grant)
+	})
+	return outcome, err
+}
+
+// Create is Submit for a caller that cannot wait: a grant that needs an admin is refused.
+func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int64, in Input) (Status, error) {
+	var status Status
+	err := s.store.Do(ctx, actor, func(ctx context.Context, _ *change.Tx) error {
+		outcome, err := s.Submit(ctx, actor, accountID, in)
+		if err != nil {
+			return err
+		}
+		if outcome.Grant == nil {
+			return fault.New(fault.Forbidden, "This grant needs an admin's approval.")
+		}
+		status = *outcome.Grant
+		return nil
 	})
 	return status, err
+}
+
+// insert stores a checked grant of an account that is locked.
+func insert(ctx context.Context, tx *change.Tx, g store.GrantInsertParams) (store.Grant, error) {
+	q := store.New(tx)
+	if err := checkRoom(ctx, q, g); err != nil {
+		return store.Grant{}, err
+	}
+	row, err := q.GrantInsert(ctx, g)
+	if err != nil {
+		return row, fmt.Errorf("insert grant: %w", err)
+	}
+	return row, nil
+}
+
+// checkFor returns the grant as it is stored, or all that is wrong with it.
+func (in Input) checkFor(ctx context.Context, q *store.Queries, accountID int64, now time.Time) (store.GrantInsertParams, error) {
+	var fields fault.Fields
+	g := in.check(&fields, now)
+	g.AccountID = accountID
+	closesAt, err := q.AccountEnd(ctx, accountID)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return g, fault.New(fault.NotFound, "There is no such account.")
+	} else if err != nil {
+		return g, fmt.Errorf("find account: %w", err)
+	}
+	if closesAt != nil && !g.StartsAt.Before(*closesAt) {
+		fields.Add("starts_at", "must be before the account's end, %s", closesAt.UTC().Format(time.RFC3339))
+	}
+	if err := errors.Join(checkKey(ctx, q, &fields, g), checkCurrency(ctx, q, &fields, g)); err != nil {
+		return g, err
+	}
+	return g, fields.Err()
 }
 
 func checkKey(ctx context.Context, q *store.Queries, fields *fault.Fields, g store.GrantInsertParams) error {

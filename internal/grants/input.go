@@ -21,6 +21,7 @@ var pricePattern = regexp.MustCompile(`^[0-9]{1,15}(\.[0-9]{1,15})?$`)
 // Input is a grant to make.
 type Input struct {
 	Reason      string `json:"reason"`
+	Tier        string `json:"tier,omitempty" doc:"The slug of a burst tier, which sets the numbers, the price and the length."`
 	BurstTokens int64  `json:"burst_tokens,omitempty"`
 	// RefillPerSecond has at most three decimal places. 0 makes a one-time pot.
 	RefillPerSecond float64 `json:"refill_per_second,omitempty"`
@@ -37,11 +38,30 @@ type Input struct {
 // check returns the grant as it is stored, and adds the problems that can be
 // seen without the database.
 func (in Input) check(fields *fault.Fields, now time.Time) store.GrantInsertParams {
-	g := store.GrantInsertParams{
-		Reason: strings.TrimSpace(in.Reason), BurstTokens: in.BurstTokens, ExtraUnits: in.ExtraUnits,
-		Lifts: strings.ToLower(strings.TrimSpace(string(in.Lifts))), CreatedAt: now,
+	reason := strings.TrimSpace(in.Reason)
+	fields.Text("reason", reason, maxReasonChars)
+	g := in.checkGift(fields)
+	g.Reason, g.CreatedAt = reason, now
+	if in.Tier != "" {
+		g.Tier = &in.Tier
 	}
-	fields.Text("reason", g.Reason, maxReasonChars)
+	if in.KeyID != nil {
+		// What is no number becomes an id that no key has.
+		id, _ := strconv.ParseInt(strings.TrimSpace(*in.KeyID), 10, 64)
+		g.KeyID = &id
+	}
+	g.StartsAt, g.EndsAt = in.checkTimes(fields, now)
+	if g.RefillMilli > 0 && g.EndsAt == nil && g.KeyID == nil {
+		fields.Add("ends_at", "is required for a bucket that refills, unless it is for one key")
+	}
+	return g
+}
+
+// checkGift checks what is given, which is the part that a tier has too.
+func (in Input) checkGift(fields *fault.Fields) store.GrantInsertParams {
+	g := store.GrantInsertParams{
+		BurstTokens: in.BurstTokens, ExtraUnits: in.ExtraUnits, Lifts: strings.ToLower(strings.TrimSpace(string(in.Lifts))),
+	}
 	fields.Units("burst_tokens", g.BurstTokens)
 	fields.Units("extra_units", g.ExtraUnits)
 	if g.BurstTokens == 0 && g.ExtraUnits == 0 {
@@ -59,15 +79,6 @@ func (in Input) check(fields *fault.Fields, now time.Time) store.GrantInsertPara
 		if g.Price = new(strings.TrimSpace(*in.Price)); !pricePattern.MatchString(*g.Price) {
 			fields.Add("price", "must be a decimal such as 250.00, with no sign, comma or exponent")
 		}
-	}
-	if in.KeyID != nil {
-		// What is no number becomes an id that no key has.
-		id, _ := strconv.ParseInt(strings.TrimSpace(*in.KeyID), 10, 64)
-		g.KeyID = &id
-	}
-	g.StartsAt, g.EndsAt = in.checkTimes(fields, now)
-	if g.RefillMilli > 0 && g.EndsAt == nil && g.KeyID == nil {
-		fields.Add("ends_at", "is required for a bucket that refills, unless it is for one key")
 	}
 	return g
 }

@@ -8,6 +8,23 @@ import (
 	"time"
 )
 
+type BurstTier struct {
+	ID              int64
+	Slug            string
+	Name            string
+	Description     string
+	BurstTokens     int64
+	RefillMilli     int64
+	Lifts           string
+	ExtraUnits      int64
+	DurationSeconds int64
+	Price           *string
+	Currency        string
+	NeedsApproval   bool
+	Archived        bool
+	Revision        int64
+}
+
 type Grant struct {
 	ID          int64
 	AccountID   int64
@@ -24,4 +41,25 @@ type Grant struct {
 	CreatedAt   time.Time
 	RevokedAt   *time.Time
 	SpentAt     *time.Time
+	Tier        *string
+	TierName    string
+	BudgetUnits int64
+}
+
+type GrantRequest struct {
+	ID          int64
+	AccountID   int64
+	Terms       []byte
+	TierName    string
+	BudgetUnits int64
+	Cause       string
+	AuthorID    *int64
+	TokenID     *int64
+	CreatedAt   time.Time
+	ExpiresAt   *time.Time
+	State       string
+	AnsweredBy  *int64
+	AnsweredAt  *time.Time
+	Note        string
+	GrantID     *int64
 }

@@ -21,19 +21,136 @@ func (q *Queries) AccountCurrency(ctx context.Context, accountID int64) (string,
 	return column_1, err
 }
 
-const accountLock = `-- name: AccountLock :one
-SELECT ends_at FROM accounts WHERE id = $1 FOR NO KEY UPDATE
+const accountEnd = `-- name: AccountEnd :one
+SELECT ends_at FROM accounts WHERE id = $1
 `
 
-func (q *Queries) AccountLock(ctx context.Context, id int64) (*time.Time, error) {
-	row := q.db.QueryRow(ctx, accountLock, id)
+func (q *Queries) AccountEnd(ctx context.Context, id int64) (*time.Time, error) {
+	row := q.db.QueryRow(ctx, accountEnd, id)
 	var ends_at *time.Time
 	err := row.Scan(&ends_at)
 	return ends_at, err
 }
 
+const accountLock = `-- name: AccountLock :exec
+SELECT id FROM accounts WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) AccountLock(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, accountLock, id)
+	return err
+}
+
+const budgetClear = `-- name: BudgetClear :exec
+DELETE FROM grant_budgets WHERE user_id = $1
+`
+
+func (q *Queries) BudgetClear(ctx context.Context, userID int64) error {
+	_, err := q.db.Exec(ctx, budgetClear, userID)
+	return err
+}
+
+const budgetDefault = `-- name: BudgetDefault :one
+SELECT default_budget FROM grant_settings
+`
+
+func (q *Queries) BudgetDefault(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, budgetDefault)
+	var default_budget int64
+	err := row.Scan(&default_budget)
+	return default_budget, err
+}
+
+const budgetList = `-- name: BudgetList :many
+SELECT u.id, u.name, b.units AS own_units, s.default_budget,
+       (SELECT coalesce(sum(g.budget_units), 0) FROM grants g
+        WHERE g.author_id = u.id AND g.budget_units > 0
+          AND g.created_at >= $1::timestamptz AND g.created_at < $2::timestamptz
+          AND coalesce(g.revoked_at, 'infinity') >= g.starts_at)::bigint AS spent
+FROM users u
+CROSS JOIN grant_settings s
+LEFT JOIN grant_budgets b ON b.user_id = u.id
+WHERE (u.id = $3::bigint AND u.role <> 'partner') OR ($3 = 0 AND u.role = 'manager')
+ORDER BY lower(u.name), u.id
+`
+
+type BudgetListParams struct {
+	MonthStart time.Time
+	MonthEnd   time.Time
+	UserID     int64
+}
+
+type BudgetListRow struct {
+	ID            int64
+	Name          string
+	OwnUnits      *int64
+	DefaultBudget int64
+	Spent         int64
+}
+
+// One member of staff's budget, or with a user_id of 0 every manager's. A grant
+// that was revoked before it started has given nothing.
+func (q *Queries) BudgetList(ctx context.Context, arg BudgetListParams) ([]BudgetListRow, error) {
+	rows, err := q.db.Query(ctx, budgetList, arg.MonthStart, arg.MonthEnd, arg.UserID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BudgetListRow
+	for rows.Next() {
+		var i BudgetListRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Name,
+			&i.OwnUnits,
+			&i.DefaultBudget,
+			&i.Spent,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const budgetLock = `-- name: BudgetLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('grant budget', $1::bigint))
+`
+
+func (q *Queries) BudgetLock(ctx context.Context, userID int64) error {
+	_, err := q.db.Exec(ctx, budgetLock, userID)
+	return err
+}
+
+const budgetSet = `-- name: BudgetSet :exec
+INSERT INTO grant_budgets (user_id, units) VALUES ($1, $2)
+ON CONFLICT (user_id) DO UPDATE SET units = excluded.units
+`
+
+type BudgetSetParams struct {
+	UserID int64
+	Units  int64
+}
+
+func (q *Queries) BudgetSet(ctx context.Context, arg BudgetSetParams) error {
+	_, err := q.db.Exec(ctx, budgetSet, arg.UserID, arg.Units)
+	return err
+}
+
+const budgetSetDefault = `-- name: BudgetSetDefault :exec
+UPDATE grant_settings SET default_budget = $1
+`
+
+func (q *Queries) BudgetSetDefault(ctx context.Context, units int64) error {
+	_, err := q.db.Exec(ctx, budgetSetDefault, units)
+	return err
+}
+
 const grantGet = `-- name: GrantGet :one
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.id = $1
 `
@@ -65,6 +182,9 @@ func (q *Queries) GrantGet(ctx context.Context, id int64) (GrantGetRow, error) {
 		&i.Grant.CreatedAt,
 		&i.Grant.RevokedAt,
 		&i.Grant.SpentAt,
+		&i.Grant.Tier,
+		&i.Grant.TierName,
+		&i.Grant.BudgetUnits,
 		&i.Units,
 		&i.Tokens,
 		&i.CallsSaved,
@@ -75,10 +195,10 @@ func (q *Queries) GrantGet(ctx context.Context, id int64) (GrantGetRow, error) {
 
 const grantInsert = `-- name: GrantInsert :one
 INSERT INTO grants (account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts,
-                    extra_units, price, starts_at, ends_at, created_at)
+                    extra_units, price, starts_at, ends_at, created_at, tier, tier_name, budget_units)
 VALUES ($1, $2, $3, $4, $5, $6, $7,
-        $8, $9, $10, $11, $12)
-RETURNING id, account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts, extra_units, price, starts_at, ends_at, created_at, revoked_at, spent_at
+        $8, $9, $10, $11, $12, $13, $14, $15)
+RETURNING id, account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts, extra_units, price, starts_at, ends_at, created_at, revoked_at, spent_at, tier, tier_name, budget_units
 `
 
 type GrantInsertParams struct {
@@ -94,6 +214,9 @@ type GrantInsertParams struct {
 	StartsAt    time.Time
 	EndsAt      *time.Time
 	CreatedAt   time.Time
+	Tier        *string
+	TierName    string
+	BudgetUnits int64
 }
 
 func (q *Queries) GrantInsert(ctx context.Context, arg GrantInsertParams) (Grant, error) {
@@ -110,6 +233,9 @@ func (q *Queries) GrantInsert(ctx context.Context, arg GrantInsertParams) (Grant
 		arg.StartsAt,
 		arg.EndsAt,
 		arg.CreatedAt,
+		arg.Tier,
+		arg.TierName,
+		arg.BudgetUnits,
 	)
 	var i Grant
 	err := row.Scan(
@@ -128,12 +254,15 @@ func (q *Queries) GrantInsert(ctx context.Context, arg GrantInsertParams) (Grant
 		&i.CreatedAt,
 		&i.RevokedAt,
 		&i.SpentAt,
+		&i.Tier,
+		&i.TierName,
+		&i.BudgetUnits,
 	)
 	return i, err
 }
 
 const grantListByAccount = `-- name: GrantListByAccount :many
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = $1 AND ($2::bigint = 0 OR g.id < $2)
 ORDER BY g.id DESC
@@ -179,6 +308,9 @@ func (q *Queries) GrantListByAccount(ctx context.Context, arg GrantListByAccount
 			&i.Grant.CreatedAt,
 			&i.Grant.RevokedAt,
 			&i.Grant.SpentAt,
+			&i.Grant.Tier,
+			&i.Grant.TierName,
+			&i.Grant.BudgetUnits,
 			&i.Units,
 			&i.Tokens,
 			&i.CallsSaved,
@@ -195,7 +327,7 @@ func (q *Queries) GrantListByAccount(ctx context.Context, arg GrantListByAccount
 }
 
 const grantListCurrent = `-- name: GrantListCurrent :many
-SELECT id, account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts, extra_units, price, starts_at, ends_at, created_at, revoked_at, spent_at FROM grants
+SELECT id, account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts, extra_units, price, starts_at, ends_at, created_at, revoked_at, spent_at, tier, tier_name, budget_units FROM grants
 WHERE ($1::bigint[] IS NULL OR account_id = ANY($1::bigint[]))
   AND coalesce(least(ends_at, revoked_at), 'infinity') > $2::timestamptz
   AND coalesce(spent_at, 'infinity') > $3::timestamptz
@@ -233,6 +365,9 @@ func (q *Queries) GrantListCurrent(ctx context.Context, arg GrantListCurrentPara
 			&i.CreatedAt,
 			&i.RevokedAt,
 			&i.SpentAt,
+			&i.Tier,
+			&i.TierName,
+			&i.BudgetUnits,
 		); err != nil {
 			return nil, err
 		}
@@ -245,7 +380,7 @@ func (q *Queries) GrantListCurrent(ctx context.Context, arg GrantListCurrentPara
 }
 
 const grantListUnspent = `-- name: GrantListUnspent :many
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = $1 AND g.revoked_at IS NULL AND g.spent_at IS NULL AND NOT u.used_up
   AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)
@@ -290,6 +425,9 @@ func (q *Queries) GrantListUnspent(ctx context.Context, arg GrantListUnspentPara
 			&i.Grant.CreatedAt,
 			&i.Grant.RevokedAt,
 			&i.Grant.SpentAt,
+			&i.Grant.Tier,
+			&i.Grant.TierName,
+			&i.Grant.BudgetUnits,
 			&i.Units,
 			&i.Tokens,
 			&i.CallsSaved,
@@ -372,4 +510,375 @@ func (q *Queries) KeyGetRevoked(ctx context.Context, arg KeyGetRevokedParams) (*
 	var revoked_at *time.Time
 	err := row.Scan(&revoked_at)
 	return revoked_at, err
+}
+
+const requestAnswer = `-- name: RequestAnswer :exec
+UPDATE grant_requests
+SET state = $1, answered_by = $2, answered_at = $3::timestamptz, note = $4, grant_id = $5
+WHERE id = $6
+`
+
+type RequestAnswerParams struct {
+	State      string
+	AnsweredBy *int64
+	Now        time.Time
+	Note       string
+	GrantID    *int64
+	ID         int64
+}
+
+func (q *Queries) RequestAnswer(ctx context.Context, arg RequestAnswerParams) error {
+	_, err := q.db.Exec(ctx, requestAnswer,
+		arg.State,
+		arg.AnsweredBy,
+		arg.Now,
+		arg.Note,
+		arg.GrantID,
+		arg.ID,
+	)
+	return err
+}
+
+const requestGet = `-- name: RequestGet :one
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+FROM grant_requests r JOIN accounts a ON a.id = r.account_id
+WHERE r.id = $1
+`
+
+type RequestGetRow struct {
+	GrantRequest GrantRequest
+	Slug         string
+	Name         string
+}
+
+func (q *Queries) RequestGet(ctx context.Context, id int64) (RequestGetRow, error) {
+	row := q.db.QueryRow(ctx, requestGet, id)
+	var i RequestGetRow
+	err := row.Scan(
+		&i.GrantRequest.ID,
+		&i.GrantRequest.AccountID,
+		&i.GrantRequest.Terms,
+		&i.GrantRequest.TierName,
+		&i.GrantRequest.BudgetUnits,
+		&i.GrantRequest.Cause,
+		&i.GrantRequest.AuthorID,
+		&i.GrantRequest.TokenID,
+		&i.GrantRequest.CreatedAt,
+		&i.GrantRequest.ExpiresAt,
+		&i.GrantRequest.State,
+		&i.GrantRequest.AnsweredBy,
+		&i.GrantRequest.AnsweredAt,
+		&i.GrantRequest.Note,
+		&i.GrantRequest.GrantID,
+		&i.Slug,
+		&i.Name,
+	)
+	return i, err
+}
+
+const requestInsert = `-- name: RequestInsert :one
+INSERT INTO grant_requests (account_id, terms, tier_name, budget_units, cause, author_id, token_id, created_at, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+RETURNING id
+`
+
+type RequestInsertParams struct {
+	AccountID   int64
+	Terms       []byte
+	TierName    string
+	BudgetUnits int64
+	Cause       string
+	AuthorID    *int64
+	TokenID     *int64
+	CreatedAt   time.Time
+	ExpiresAt   *time.Time
+}
+
+func (q *Queries) RequestInsert(ctx context.Context, arg RequestInsertParams) (int64, error) {
+	row := q.db.QueryRow(ctx, requestInsert,
+		arg.AccountID,
+		arg.Terms,
+		arg.TierName,
+		arg.BudgetUnits,
+		arg.Cause,
+		arg.AuthorID,
+		arg.TokenID,
+		arg.CreatedAt,
+		arg.ExpiresAt,
+	)
+	var id int64
+	err := row.Scan(&id)
+	return id, err
+}
+
+const requestList = `-- name: RequestList :many
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+FROM grant_requests r JOIN accounts a ON a.id = r.account_id
+WHERE ($1::bigint = 0 OR r.account_id = $1)
+  AND ($2::boolean IS NULL
+       OR $2 = (r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $3::timestamptz))
+  AND ($4::bigint = 0 OR r.id < $4)
+ORDER BY r.id DESC
+LIMIT $5::bigint
+`
+
+type RequestListParams struct {
+	AccountID int64
+	Waiting   *bool
+	Now       time.Time
+	After     int64
+	Most      int64
+}
+
+type RequestListRow struct {
+	GrantRequest GrantRequest
+	Slug         string
+	Name         string
+}
+
+func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]RequestListRow, error) {
+	rows, err := q.db.Query(ctx, requestList,
+		arg.AccountID,
+		arg.Waiting,
+		arg.Now,
+		arg.After,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RequestListRow
+	for rows.Next() {
+		var i RequestListRow
+		if err := rows.Scan(
+			&i.GrantRequest.ID,
+			&i.GrantRequest.AccountID,
+			&i.GrantRequest.Terms,
+			&i.GrantRequest.TierName,
+			&i.GrantRequest.BudgetUnits,
+			&i.GrantRequest.Cause,
+			&i.GrantRequest.AuthorID,
+			&i.GrantRequest.TokenID,
+			&i.GrantRequest.CreatedAt,
+			&i.GrantRequest.ExpiresAt,
+			&i.GrantRequest.State,
+			&i.GrantRequest.AnsweredBy,
+			&i.GrantRequest.AnsweredAt,
+			&i.GrantRequest.Note,
+			&i.GrantRequest.GrantID,
+			&i.Slug,
+			&i.Name,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const requestListWaiting = `-- name: RequestListWaiting :many
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+FROM grant_requests r JOIN accounts a ON a.id = r.account_id
+WHERE r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $1::timestamptz
+  AND ($2::bigint[] IS NULL OR r.account_id = ANY($2::bigint[]))
+ORDER BY r.id
+`
+
+type RequestListWaitingParams struct {
+	Now        time.Time
+	AccountIds []int64
+}
+
+type RequestListWaitingRow struct {
+	GrantRequest GrantRequest
+	Slug         string
+	Name         string
+}
+
+func (q *Queries) RequestListWaiting(ctx context.Context, arg RequestListWaitingParams) ([]RequestListWaitingRow, error) {
+	rows, err := q.db.Query(ctx, requestListWaiting, arg.Now, arg.AccountIds)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RequestListWaitingRow
+	for rows.Next() {
+		var i RequestListWaitingRow
+		if err := rows.Scan(
+			&i.GrantRequest.ID,
+			&i.GrantRequest.AccountID,
+			&i.GrantRequest.Terms,
+			&i.GrantRequest.TierName,
+			&i.GrantRequest.BudgetUnits,
+			&i.GrantRequest.Cause,
+			&i.GrantRequest.AuthorID,
+			&i.GrantRequest.TokenID,
+			&i.GrantRequest.CreatedAt,
+			&i.GrantRequest.ExpiresAt,
+			&i.GrantRequest.State,
+			&i.GrantRequest.AnsweredBy,
+			&i.GrantRequest.AnsweredAt,
+			&i.GrantRequest.Note,
+			&i.GrantRequest.GrantID,
+			&i.Slug,
+			&i.Name,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const requestLock = `-- name: RequestLock :exec
+SELECT id FROM grant_requests WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) RequestLock(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, requestLock, id)
+	return err
+}
+
+const tierGet = `-- name: TierGet :one
+SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision FROM burst_tiers WHERE slug = $1
+`
+
+func (q *Queries) TierGet(ctx context.Context, slug string) (BurstTier, error) {
+	row := q.db.QueryRow(ctx, tierGet, slug)
+	var i BurstTier
+	err := row.Scan(
+		&i.ID,
+		&i.Slug,
+		&i.Name,
+		&i.Description,
+		&i.BurstTokens,
+		&i.RefillMilli,
+		&i.Lifts,
+		&i.ExtraUnits,
+		&i.DurationSeconds,
+		&i.Price,
+		&i.Currency,
+		&i.NeedsApproval,
+		&i.Archived,
+		&i.Revision,
+	)
+	return i, err
+}
+
+const tierList = `-- name: TierList :many
+SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision FROM burst_tiers WHERE $1::boolean OR NOT archived ORDER BY archived, id
+`
+
+func (q *Queries) TierList(ctx context.Context, withArchived bool) ([]BurstTier, error) {
+	rows, err := q.db.Query(ctx, tierList, withArchived)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []BurstTier
+	for rows.Next() {
+		var i BurstTier
+		if err := rows.Scan(
+			&i.ID,
+			&i.Slug,
+			&i.Name,
+			&i.Description,
+			&i.BurstTokens,
+			&i.RefillMilli,
+			&i.Lifts,
+			&i.ExtraUnits,
+			&i.DurationSeconds,
+			&i.Price,
+			&i.Currency,
+			&i.NeedsApproval,
+			&i.Archived,
+			&i.Revision,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const tierLockAll = `-- name: TierLockAll :exec
+LOCK TABLE burst_tiers IN SHARE ROW EXCLUSIVE MODE
+`
+
+func (q *Queries) TierLockAll(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, tierLockAll)
+	return err
+}
+
+const tierPut = `-- name: TierPut :one
+INSERT INTO burst_tiers (slug, name, description, burst_tokens, refill_milli, lifts, extra_units,
+                         duration_seconds, price, currency, needs_approval, archived)
+VALUES ($1, $2, $3, $4, $5, $6, $7,
+        $8, $9, $10, $11, $12)
+ON CONFLICT (slug) DO UPDATE SET
+    name = excluded.name, description = excluded.description, burst_tokens = excluded.burst_tokens,
+    refill_milli = excluded.refill_milli, lifts = excluded.lifts, extra_units = excluded.extra_units,
+    duration_seconds = excluded.duration_seconds, price = excluded.price, currency = excluded.currency,
+    needs_approval = excluded.needs_approval, archived = excluded.archived, revision = burst_tiers.revision + 1
+RETURNING id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision
+`
+
+type TierPutParams struct {
+	Slug            string
+	Name            string
+	Description     string
+	BurstTokens     int64
+	RefillMilli     int64
+	Lifts           string
+	ExtraUnits      int64
+	DurationSeconds int64
+	Price           *string
+	Currency        string
+	NeedsApproval   bool
+	Archived        bool
+}
+
+func (q *Queries) TierPut(ctx context.Context, arg TierPutParams) (BurstTier, error) {
+	row := q.db.QueryRow(ctx, tierPut,
+		arg.Slug,
+		arg.Name,
+		arg.Description,
+		arg.BurstTokens,
+		arg.RefillMilli,
+		arg.Lifts,
+		arg.ExtraUnits,
+		arg.DurationSeconds,
+		arg.Price,
+		arg.Currency,
+		arg.NeedsApproval,
+		arg.Archived,
+	)
+	var i BurstTier
+	err := row.Scan(
+		&i.ID,
+		&i.Slug,
+		&i.Name,
+		&i.Description,
+		&i.BurstTokens,
+		&i.RefillMilli,
+		&i.Lifts,
+		&i.ExtraUnits,
+		&i.DurationSeconds,
+		&i.Price,
+		&i.Currency,
+		&i.NeedsApproval,
+		&i.Archived,
+		&i.Revision,
+	)
+	return i, err
 }

@@ -1,0 +1,102 @@
+package grants
+
+import (
+	"context"
+	"time"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/grants/store"
+)
+
+// Cause is why a grant waits for an admin.
+type Cause string
+
+// The causes. Where several hold, the first is given.
+const (
+	NoOwner     Cause = "token_has_no_owner"
+	TierIsGated Cause = "tier_needs_approval"
+	CustomBurst Cause = "custom_burst"
+	OverBudget  Cause = "over_budget"
+)
+
+// Draft is what submitting a grant would do.
+type Draft struct {
+	Grant Grant
+	// Cause is empty if the grant needs no approval.
+	Cause Cause
+	// Budget is the actor's before this grant, which takes BudgetUnits of it.
+	// It is nil for an admin, and for a token without an owner.
+	Budget      *Budget
+	BudgetUnits int64
+
+	// terms is the input with its tier's numbers filled in.
+	terms Input
+	row   store.GrantInsertParams
+}
+
+// Preview says what Submit would do now, and writes nothing. It needs no reason.
+func (s *Service) Preview(ctx context.Context, actor access.Actor, accountID int64, in Input) (Draft, error) {
+	if err := actor.RequireOn(access.ManageAccounts, accountID); err != nil {
+		return Draft{}, err
+	}
+	in.Reason = "preview"
+	db := s.store.DB(ctx)
+	d, err := draft(ctx, db, actor, accountID, in, s.store.Now())
+	if err != nil || d.Cause != "" {
+		return d, err
+	}
+	return d, checkRoom(ctx, store.New(db), d.row)
+}
+
+func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int64, in Input, now time.Time) (Draft, error) {
+	q := store.New(db)
+	terms, tier, err := in.withTier(ctx, q, accountID, now)
+	if err != nil {
+		return Draft{}, err
+	}
+	d := Draft{terms: terms}
+	if d.row, err = terms.checkFor(ctx, q, accountID, now); err != nil {
+		return Draft{}, err
+	}
+	d.row.TierName, d.row.AuthorID = tier.Name, optionalID(actor.UserID)
+	if hasBudget(actor) {
+		budget, err := budgetOf(ctx, q, actor.UserID, now)
+		if err != nil {
+			return Draft{}, err
+		}
+		if d.row.BudgetUnits, err = freeUnits(ctx, db, d.row); err != nil {
+			return Draft{}, err
+		}
+		d.Budget, d.BudgetUnits = &budget, d.row.BudgetUnits
+	}
+	switch {
+	case actor.Can(access.Administer):
+	case d.Budget == nil:
+		d.Cause = NoOwner
+	case tier.NeedsApproval:
+		d.Cause = TierIsGated
+	case d.row.Tier == nil && d.row.BurstTokens > 0:
+		d.Cause = CustomBurst
+	case d.BudgetUnits > d.Budget.Left:
+		d.Cause = OverBudget
+	}
+	d.Grant = unsaved(d.row)
+	return d, nil
+}
+
+// unsaved returns the grant that inserting g would make, without an id.
+func unsaved(g store.GrantInsertParams) Grant {
+	return fromRow(store.Grant{
+		AccountID: g.AccountID, KeyID: g.KeyID, Reason: g.Reason, AuthorID: g.AuthorID, Tier: g.Tier, TierName: g.TierName,
+		BurstTokens: g.BurstTokens, RefillMilli: g.RefillMilli, Lifts: g.Lifts, ExtraUnits: g.ExtraUnits, Price: g.Price,
+		StartsAt: g.StartsAt, EndsAt: g.EndsAt, CreatedAt: g.CreatedAt,
+	})
+}
+
+func optionalID(id int64) *int64 {
+	if id == 0 {
+		return nil
+	}
+	return &id
+}

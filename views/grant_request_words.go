@@ -1,0 +1,58 @@
+package views
+
+import (
+	"time"
+
+	"github.com/headroom/headroom/internal/grants"
+)
+
+// requestWords says what a request asks for, as the object of a sentence.
+func requestWords(r grants.Request) string {
+	g := r.Asked()
+	g.KeyID = nil
+	words := gives(g, nil)
+	if r.KeyID != nil {
+		words += ", for one key"
+	}
+	if r.TierName != "" {
+		return r.TierName + ": " + words
+	}
+	return words
+}
+
+// requestLasts says when the grant of a request starts and ends.
+func requestLasts(r grants.Request, zone *time.Location) string {
+	switch {
+	case r.StartsAt != nil:
+		return lasts(r.Asked(), time.Time{}, zone)
+	case r.EndsAt != nil:
+		return "for " + length(r.EndsAt.Sub(r.CreatedAt)) + " from when it is approved"
+	case r.RefillPerSecond > 0:
+		return "from when it is approved, with no end"
+	default:
+		return "from when it is approved until it is used up"
+	}
+}
+
+// length writes whole hours exactly, and anything else roughly.
+func length(d time.Duration) string {
+	if d%time.Hour == 0 {
+		return span(int64(d / time.Second))
+	}
+	return "about " + remaining(d)
+}
+
+var causes = map[grants.Cause]string{
+	grants.NoOwner:     "it came from a manager's token that has no owner",
+	grants.TierIsGated: "its tier needs approval",
+	grants.CustomBurst: "it is a custom burst",
+	grants.OverBudget:  "it is beyond this month's budget",
+}
+
+var requestStates = map[grants.RequestState]state{
+	grants.Pending:   {tone: warn, label: "Waiting"},
+	grants.Approved:  {tone: good, label: "Approved"},
+	grants.Declined:  {tone: bad, label: "Declined"},
+	grants.Withdrawn: {tone: plain, label: "Withdrawn"},
+	grants.Expired:   {tone: plain, label: "Expired"},
+}
