@@ -1,5 +1,13 @@
 -- +goose Up
 
+-- A search matches a text if each of its words starts a word of the text. These
+-- two need no extension, and split an email or a slug as they do a name.
+CREATE FUNCTION search_words(text text) RETURNS tsvector LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 500
+AS $$ SELECT array_to_tsvector(array_remove(regexp_split_to_array(lower($1), '[[:space:][:punct:]]+'), '')) $$;
+
+CREATE FUNCTION search_query(text text) RETURNS tsquery LANGUAGE sql IMMUTABLE PARALLEL SAFE
+AS $$ SELECT string_agg(quote_literal(word) || ':*', ' & ')::tsquery FROM unnest(tsvector_to_array(search_words($1))) AS word $$;
+
 CREATE TABLE users (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     email         text NOT NULL,
@@ -7,9 +15,20 @@ CREATE TABLE users (
     role          text NOT NULL CHECK (role IN ('admin', 'manager', 'billing', 'viewer', 'partner')),
     -- Argon2id in the PHC string format; null until the person sets a password.
     password_hash text,
-    created_at    timestamptz NOT NULL
+    created_at    timestamptz NOT NULL,
+    -- Null for someone who is only invited.
+    signed_in_at   timestamptz,
+    deactivated_at timestamptz,
+    -- The row of an erased person stays, without name or email, for the records that refer to it.
+    erased_at      timestamptz CHECK (erased_at IS NULL OR deactivated_at IS NOT NULL),
+    -- Who the person is to the provider of single sign-on, from their first use of it.
+    sso_issuer     text,
+    sso_subject    text,
+    UNIQUE (sso_issuer, sso_subject)
 );
-CREATE UNIQUE INDEX users_email ON users (lower(email));
+CREATE UNIQUE INDEX users_email ON users (lower(email)) WHERE erased_at IS NULL;
+CREATE INDEX users_role ON users (role, id);
+CREATE INDEX users_search ON users USING gin (search_words(name || ' ' || email));
 
 -- In this table and those below, hash is the SHA-256 of the whole secret.
 CREATE TABLE sessions (
@@ -26,6 +45,7 @@ CREATE TABLE links (
     expires_at timestamptz NOT NULL,
     CHECK ((purpose = 'setup') = (user_id IS NULL))
 );
+CREATE INDEX links_user ON links (user_id);
 
 -- Recent attempts to sign in. The source is a digest of the email and the
 -- client's network, since people sometimes type a password as their email.
@@ -46,3 +66,9 @@ CREATE TABLE api_tokens (
     created_at timestamptz NOT NULL,
     revoked_at timestamptz
 );
+
+-- One for each filter of the audit log, in the order in which it is read.
+CREATE INDEX audit_log_by_time ON audit_log (at, id);
+CREATE INDEX audit_log_by_user ON audit_log (user_id, at, id) WHERE user_id IS NOT NULL;
+CREATE INDEX audit_log_by_action ON audit_log (action, at, id);
+CREATE INDEX audit_log_by_account ON audit_log (account_id, at, id) WHERE account_id IS NOT NULL;

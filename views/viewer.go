@@ -41,12 +41,19 @@ func section(path string) string {
 	if first == "keys" || first == "grants" {
 		return toAccounts.Href
 	}
+	for _, group := range settingGroups {
+		for _, s := range group.settings {
+			if s.to.Href == "/"+first {
+				return toSettings.Href
+			}
+		}
+	}
 	return "/" + first
 }
 
 func navigation(ctx context.Context) []link {
 	if can(ctx, access.Read) {
-		return []link{toAccounts, toPlans, toEndpoints, {"Billing", "/billing"}}
+		return []link{{"Today", "/today"}, toAccounts, toPlans, toEndpoints, {"Billing", "/billing"}, toSettings}
 	}
 	return []link{{"Dashboard", "/dashboard"}}
 }

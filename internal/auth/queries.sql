@@ -1,7 +1,7 @@
 -- name: UserInsert :one
 INSERT INTO users (email, name, role, password_hash, created_at)
 VALUES (@email, @name, @role, @password_hash, @created_at)
-ON CONFLICT (lower(email)) DO NOTHING
+ON CONFLICT (lower(email)) WHERE erased_at IS NULL DO NOTHING
 RETURNING *;
 
 -- name: UserGet :one
@@ -14,7 +14,7 @@ SELECT * FROM users WHERE id = @id FOR NO KEY UPDATE;
 LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE;
 
 -- name: UserGetByEmail :one
-SELECT * FROM users WHERE lower(email) = lower(@email);
+SELECT * FROM users WHERE lower(email) = lower(@email) AND erased_at IS NULL;
 
 -- name: UserGetBySession :one
 SELECT users.* FROM sessions JOIN users ON users.id = sessions.user_id
@@ -30,6 +30,7 @@ SELECT EXISTS (SELECT FROM users);
 -- name: UserList :many
 SELECT * FROM users
 WHERE id > @after AND (@roles::text[] IS NULL OR role = ANY (@roles::text[]))
+  AND erased_at IS NULL AND (@deactivated::boolean OR deactivated_at IS NULL)
 ORDER BY id LIMIT @most::bigint;
 
 -- name: UserListNames :many
@@ -111,3 +112,8 @@ UPDATE api_tokens SET revoked_at = @revoked_at WHERE id = @id;
 
 -- name: TokenList :many
 SELECT * FROM api_tokens WHERE id > @after ORDER BY id LIMIT @most::bigint;
+
+-- name: MemberList :many
+SELECT sqlc.embed(users), memberships.role FROM memberships JOIN users ON users.id = memberships.user_id
+WHERE memberships.account_id = @account_id AND users.id > @after
+ORDER BY users.id LIMIT @most::bigint;

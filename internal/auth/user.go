@@ -13,23 +13,55 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 )
 
+// State says whether a person can sign in, and has.
+type State string
+
+// The states of a person.
+const (
+	Invited     State = "invited"
+	Active      State = "active"
+	Deactivated State = "deactivated"
+	Erased      State = "erased"
+)
+
 // User is a person who may sign in.
 type User struct {
 	ID    int64       `json:"id,string"`
 	Email string      `json:"email"`
 	Name  string      `json:"name"`
 	Role  access.Role `json:"role"`
+	State State       `json:"state" enum:"invited,active,deactivated,erased"`
 	// HasPassword is false until the person has used their link.
-	HasPassword bool      `json:"has_password"`
-	CreatedAt   time.Time `json:"created_at"`
+	HasPassword bool `json:"has_password"`
+	// HasSSO is true once the person is bound to an identity at the provider of single sign-on.
+	HasSSO     bool       `json:"has_sso"`
+	SignedInAt *time.Time `json:"signed_in_at"`
+	CreatedAt  time.Time  `json:"created_at"`
 }
 
 func userFrom(row store.User) User {
 	return User{
 		ID: row.ID, Email: row.Email, Name: row.Name, Role: access.Role(row.Role),
-		HasPassword: row.PasswordHash != nil, CreatedAt: row.CreatedAt,
+		State: stateOf(row), HasPassword: row.PasswordHash != nil, HasSSO: row.SsoSubject != nil,
+		SignedInAt: row.SignedInAt, CreatedAt: row.CreatedAt,
 	}
 }
+
+func stateOf(row store.User) State {
+	switch {
+	case row.ErasedAt != nil:
+		return Erased
+	case row.DeactivatedAt != nil:
+		return Deactivated
+	case row.SignedInAt == nil:
+		return Invited
+	default:
+		return Active
+	}
+}
+
+// Enabled reports whether the person may sign in.
+func (u User) Enabled() bool { return u.State == Invited || u.State == Active }
 
 // User returns one person, to staff.
 func (s *Service) User(ctx context.Context, actor access.Actor, id int64) (User, error) {
@@ -50,6 +82,8 @@ func (s *Service) User(ctx context.Context, actor access.Actor, id int64) (User,
 type UserFilter struct {
 	// Roles keeps only those with one of these roles; empty keeps all.
 	Roles []access.Role
+	// Deactivated lists those who are deactivated too. The erased are never listed.
+	Deactivated bool
 	// After is the id of the last person on the page before; 0 starts.
 	After int64
 	Limit int
@@ -60,7 +94,7 @@ func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilt
 	if err := actor.Require(access.Read); err != nil {
 		return nil, err
 	}
-	params := store.UserListParams{After: filter.After, Most: int64(filter.Limit)}
+	params := store.UserListParams{After: filter.After, Deactivated: filter.Deactivated, Most: int64(filter.Limit)}
 	for _, role := range filter.Roles {
 		params.Roles = append(params.Roles, string(role))
 	}

@@ -1,7 +1,10 @@
 package ui
 
 import (
+	"github.com/labstack/echo/v4"
+
 	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/views"
 )
 
 func (h *handler) routePeople(g guards) {
@@ -11,4 +14,5 @@ func (h *handler) routePeople(g guards) {
 	g.anyone.form(auth.PasswordPath, h.passwordForm, h.passwordSet)
 	g.anyone.get(auth.DemoPath, h.demoSignIn)
 	g.signedIn.get("/", start)
+	g.staff.get("/settings", func(c echo.Context) error { return h.show(c, views.Settings()) })
 }

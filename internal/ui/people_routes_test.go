@@ -11,5 +11,6 @@ var peopleArea = area{
 		"/password":     nil,
 		"/demo":         nil,
 		"/":             people,
+		"/settings":     staff,
 	},
 }

@@ -10,42 +10,102 @@ import (
 	"time"
 )
 
+const actionList = `-- name: ActionList :many
+WITH RECURSIVE seen AS (
+    SELECT min(first.action) AS name FROM audit_log AS first
+    UNION ALL
+    SELECT (SELECT min(later.action) FROM audit_log AS later WHERE later.action > seen.name) FROM seen WHERE seen.name IS NOT NULL
+)
+SELECT name::text FROM seen WHERE name IS NOT NULL
+`
+
+// Hops through the index from one action to the next.
+func (q *Queries) ActionList(ctx context.Context) ([]string, error) {
+	rows, err := q.db.Query(ctx, actionList)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []string
+	for rows.Next() {
+		var name string
+		if err := rows.Scan(&name); err != nil {
+			return nil, err
+		}
+		items = append(items, name)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const auditList = `-- name: AuditList :many
 SELECT entry.id, entry.at, entry.user_id, entry.token_id, entry.action, entry.subject,
-       entry.before, entry.after, accounts.slug AS account
+       accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name,
+       (CASE WHEN NOT size.abridged THEN entry.before END)::jsonb AS before,
+       (CASE WHEN NOT size.abridged THEN entry.after END)::jsonb AS after,
+       size.abridged::boolean AS abridged
 FROM audit_log AS entry
 LEFT JOIN accounts ON accounts.id = entry.account_id
+LEFT JOIN users ON users.id = entry.user_id
+LEFT JOIN api_tokens ON api_tokens.id = entry.token_id,
+LATERAL (
+    SELECT $1::boolean AND greatest(pg_column_size(entry.before), pg_column_size(entry.after), 0) > 4000 AS abridged
+) AS size
 WHERE entry.id IN (
-    (SELECT a.id FROM audit_log AS a WHERE $1::bigint = 0 AND a.id < $2::bigint
-     ORDER BY a.id DESC LIMIT $3::bigint)
-    UNION ALL
-    (SELECT b.id FROM audit_log AS b WHERE b.account_id = $1::bigint AND b.id < $2::bigint
-     ORDER BY b.id DESC LIMIT $3::bigint)
+    SELECT page.id FROM audit_log AS page
+    WHERE ($2::bigint = 0 OR page.id = $2::bigint)
+      AND ($3::bigint = 0 OR page.account_id = $3::bigint)
+      AND ($4::bigint = 0 OR page.user_id = $4::bigint)
+      AND ($5::text = '' OR page.action = $5::text)
+      AND ($6::timestamptz IS NULL OR page.at >= $6::timestamptz)
+      AND ($7::timestamptz IS NULL OR page.at < $7::timestamptz)
+      AND ($8::bigint = 0 OR (page.at, page.id) < ((SELECT last.at FROM audit_log AS last WHERE last.id = $8::bigint), $8::bigint))
+    ORDER BY page.at DESC, page.id DESC LIMIT $9::bigint
 )
-ORDER BY entry.id DESC
+ORDER BY entry.at DESC, entry.id DESC
 `
 
 type AuditListParams struct {
+	Brief     bool
+	ID        int64
 	AccountID int64
+	UserID    int64
+	Action    string
+	Since     *time.Time
+	Until     *time.Time
 	Below     int64
 	Most      int64
 }
 
 type AuditListRow struct {
-	ID      int64
-	At      time.Time
-	UserID  *int64
-	TokenID *int64
-	Action  string
-	Subject string
-	Before  []byte
-	After   []byte
-	Account *string
+	ID        int64
+	At        time.Time
+	UserID    *int64
+	TokenID   *int64
+	Action    string
+	Subject   string
+	Account   *string
+	UserName  *string
+	TokenName *string
+	Before    []byte
+	After     []byte
+	Abridged  bool
 }
 
-// One branch for each index; the value of account_id switches the other off.
 func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditListRow, error) {
-	rows, err := q.db.Query(ctx, auditList, arg.AccountID, arg.Below, arg.Most)
+	rows, err := q.db.Query(ctx, auditList,
+		arg.Brief,
+		arg.ID,
+		arg.AccountID,
+		arg.UserID,
+		arg.Action,
+		arg.Since,
+		arg.Until,
+		arg.Below,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -60,9 +120,12 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLi
 			&i.TokenID,
 			&i.Action,
 			&i.Subject,
+			&i.Account,
+			&i.UserName,
+			&i.TokenName,
 			&i.Before,
 			&i.After,
-			&i.Account,
+			&i.Abridged,
 		); err != nil {
 			return nil, err
 		}
@@ -72,4 +135,14 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLi
 		return nil, err
 	}
 	return items, nil
+}
+
+const planAfresh = `-- name: PlanAfresh :exec
+SELECT set_config('plan_cache_mode', 'force_custom_plan', true)
+`
+
+// Which index serves AuditList depends on which filters are set, so no one plan does.
+func (q *Queries) PlanAfresh(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, planAfresh)
+	return err
 }

@@ -26,10 +26,15 @@ type SignInAttempt struct {
 }
 
 type User struct {
-	ID           int64
-	Email        string
-	Name         string
-	Role         string
-	PasswordHash *string
-	CreatedAt    time.Time
+	ID            int64
+	Email         string
+	Name          string
+	Role          string
+	PasswordHash  *string
+	CreatedAt     time.Time
+	SignedInAt    *time.Time
+	DeactivatedAt *time.Time
+	ErasedAt      *time.Time
+	SsoIssuer     *string
+	SsoSubject    *string
 }

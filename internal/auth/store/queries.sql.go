@@ -122,6 +122,56 @@ func (q *Queries) LinkIsLiveSetup(ctx context.Context, arg LinkIsLiveSetupParams
 	return exists, err
 }
 
+const memberList = `-- name: MemberList :many
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject, memberships.role FROM memberships JOIN users ON users.id = memberships.user_id
+WHERE memberships.account_id = $1 AND users.id > $2
+ORDER BY users.id LIMIT $3::bigint
+`
+
+type MemberListParams struct {
+	AccountID int64
+	After     int64
+	Most      int64
+}
+
+type MemberListRow struct {
+	User User
+	Role string
+}
+
+func (q *Queries) MemberList(ctx context.Context, arg MemberListParams) ([]MemberListRow, error) {
+	rows, err := q.db.Query(ctx, memberList, arg.AccountID, arg.After, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MemberListRow
+	for rows.Next() {
+		var i MemberListRow
+		if err := rows.Scan(
+			&i.User.ID,
+			&i.User.Email,
+			&i.User.Name,
+			&i.User.Role,
+			&i.User.PasswordHash,
+			&i.User.CreatedAt,
+			&i.User.SignedInAt,
+			&i.User.DeactivatedAt,
+			&i.User.ErasedAt,
+			&i.User.SsoIssuer,
+			&i.User.SsoSubject,
+			&i.Role,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const membershipInsertMany = `-- name: MembershipInsertMany :many
 WITH found AS (
     SELECT accounts.id, accounts.slug, wanted.role
@@ -360,7 +410,7 @@ func (q *Queries) UserExists(ctx context.Context) (bool, error) {
 }
 
 const userGet = `-- name: UserGet :one
-SELECT id, email, name, role, password_hash, created_at FROM users WHERE id = $1
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE id = $1
 `
 
 func (q *Queries) UserGet(ctx context.Context, id int64) (User, error) {
@@ -373,12 +423,17 @@ func (q *Queries) UserGet(ctx context.Context, id int64) (User, error) {
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
 
 const userGetByEmail = `-- name: UserGetByEmail :one
-SELECT id, email, name, role, password_hash, created_at FROM users WHERE lower(email) = lower($1)
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE lower(email) = lower($1) AND erased_at IS NULL
 `
 
 func (q *Queries) UserGetByEmail(ctx context.Context, email string) (User, error) {
@@ -391,12 +446,17 @@ func (q *Queries) UserGetByEmail(ctx context.Context, email string) (User, error
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
 
 const userGetByLink = `-- name: UserGetByLink :one
-SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at FROM links JOIN users ON users.id = links.user_id
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject FROM links JOIN users ON users.id = links.user_id
 WHERE links.hash = $1 AND links.purpose = $2 AND links.expires_at > $3
 `
 
@@ -416,12 +476,17 @@ func (q *Queries) UserGetByLink(ctx context.Context, arg UserGetByLinkParams) (U
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
 
 const userGetBySession = `-- name: UserGetBySession :one
-SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at FROM sessions JOIN users ON users.id = sessions.user_id
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject FROM sessions JOIN users ON users.id = sessions.user_id
 WHERE sessions.hash = $1 AND sessions.expires_at > $2
 `
 
@@ -440,6 +505,11 @@ func (q *Queries) UserGetBySession(ctx context.Context, arg UserGetBySessionPara
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
@@ -447,8 +517,8 @@ func (q *Queries) UserGetBySession(ctx context.Context, arg UserGetBySessionPara
 const userInsert = `-- name: UserInsert :one
 INSERT INTO users (email, name, role, password_hash, created_at)
 VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (lower(email)) DO NOTHING
-RETURNING id, email, name, role, password_hash, created_at
+ON CONFLICT (lower(email)) WHERE erased_at IS NULL DO NOTHING
+RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject
 `
 
 type UserInsertParams struct {
@@ -475,24 +545,36 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (User, e
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
 
 const userList = `-- name: UserList :many
-SELECT id, email, name, role, password_hash, created_at FROM users
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users
 WHERE id > $1 AND ($2::text[] IS NULL OR role = ANY ($2::text[]))
-ORDER BY id LIMIT $3::bigint
+  AND erased_at IS NULL AND ($3::boolean OR deactivated_at IS NULL)
+ORDER BY id LIMIT $4::bigint
 `
 
 type UserListParams struct {
-	After int64
-	Roles []string
-	Most  int64
+	After       int64
+	Roles       []string
+	Deactivated bool
+	Most        int64
 }
 
 func (q *Queries) UserList(ctx context.Context, arg UserListParams) ([]User, error) {
-	rows, err := q.db.Query(ctx, userList, arg.After, arg.Roles, arg.Most)
+	rows, err := q.db.Query(ctx, userList,
+		arg.After,
+		arg.Roles,
+		arg.Deactivated,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -507,6 +589,11 @@ func (q *Queries) UserList(ctx context.Context, arg UserListParams) ([]User, err
 			&i.Role,
 			&i.PasswordHash,
 			&i.CreatedAt,
+			&i.SignedInAt,
+			&i.DeactivatedAt,
+			&i.ErasedAt,
+			&i.SsoIssuer,
+			&i.SsoSubject,
 		); err != nil {
 			return nil, err
 		}
@@ -548,7 +635,7 @@ func (q *Queries) UserListNames(ctx context.Context, ids []int64) ([]UserListNam
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, name, role, password_hash, created_at FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, id int64) (User, error) {
@@ -561,6 +648,11 @@ func (q *Queries) UserLock(ctx context.Context, id int64) (User, error) {
 		&i.Role,
 		&i.PasswordHash,
 		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
 	)
 	return i, err
 }
