@@ -2,12 +2,11 @@ package journey
 
 import (
 	"context"
-	"fmt"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -17,9 +16,25 @@ import (
 	"github.com/headroom/headroom/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testenv.Main(m) }
+func TestMain(m *testing.M) {
+	defer func() { quitChromium() }()
+	testenv.Main(m)
+}
 
-// browser is one tab of a Chromium of the test's own.
+var quitChromium = func() {}
+
+// chromium starts the package's one browser on first use.
+var chromium = sync.OnceValues(func() (context.Context, error) {
+	// chromedp finds the browser, and turns its sandbox off only for root.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(apptest.Patience),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
+	ctx, quit := chromedp.NewExecAllocator(context.Background(), options...)
+	quitChromium = quit
+	ctx, _ = chromedp.NewContext(ctx)
+	return ctx, chromedp.Do(ctx)
+})
+
+// browser is a tab that shares its cookies with no other.
 type browser struct {
 	t    *testing.T
 	ctx  context.Context
@@ -29,21 +44,18 @@ type browser struct {
 // newBrowser fails the test if a page throws, or breaks its content security policy.
 func newBrowser(t *testing.T, site string) *browser {
 	t.Helper()
-	// chromedp finds the browser, and turns its sandbox off only for root.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU, chromedp.WSURLReadTimeout(apptest.Patience),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true))
-	ctx, expire := context.WithTimeout(t.Context(), 5*time.Minute)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	ctx, closeTab := chromedp.NewContext(ctx)
+	shared, err := chromium()
+	require.NoError(t, err)
+	ctx, closeTab := chromedp.NewContext(shared, chromedp.WithNewBrowserContext())
 	b := &browser{t: t, ctx: ctx, site: site}
 
 	var watcher sync.WaitGroup
 	t.Cleanup(func() {
 		closeTab()
-		quit()
-		expire()
 		watcher.Wait()
 	})
+	// The tab lives as long as the context of its first action.
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 900)))
 	messages := chromedp.Console(ctx)
 	watcher.Go(func() {
 		for message, err := range messages {
@@ -54,58 +66,51 @@ func newBrowser(t *testing.T, site string) *browser {
 			assert.NotContains(t, message.Text, "Content Security Policy")
 		}
 	})
-	b.do(chromedp.EmulateViewport(1280, 900))
 	return b
+}
+
+// run fails the test, with what the page says, if the action fails or never ends.
+func run[T any](b *browser, action chromedp.Action[T]) T {
+	b.t.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, apptest.Patience)
+	defer cancel()
+	value, err := chromedp.Run(ctx, action)
+	if err != nil {
+		ctx, cancel := context.WithTimeout(b.ctx, apptest.Patience)
+		defer cancel()
+		page, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`location.href + "\n" + document.body.innerText`))
+		require.NoError(b.t, err, page)
+	}
+	return value
 }
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	require.NoError(b.t, chromedp.Do(b.ctx, steps...))
-}
-
-// load takes a step that leads to another page, and requires that page to be no error.
-func (b *browser) load(step chromedp.Action[chromedp.Void]) {
-	b.t.Helper()
-	response, err := chromedp.RunResponse(b.ctx, step)
-	require.NoError(b.t, err)
-	require.EqualValues(b.t, 200, response.Status, b.text())
-}
-
-func (b *browser) open(path string) {
-	b.t.Helper()
-	b.load(chromedp.Navigate(b.site + path))
-}
-
-// press clicks the link or button with the given words.
-func (b *browser) press(words string) {
-	b.t.Helper()
-	b.load(chromedp.Click(fmt.Sprintf(`(//a|//button)[normalize-space()=%q or @aria-label=%[1]q]`, words)))
-}
-
-// labelled selects the first input with the given label.
-func labelled(label string) string {
-	return fmt.Sprintf(`(//*[@id=//label[.=%q]/@for]|//input[@aria-label=%[1]q])[1]`, label)
-}
-
-// fill takes pairs of a label and what to type over its input.
-func (b *browser) fill(pairs ...string) {
-	b.t.Helper()
-	for i := 0; i < len(pairs); i += 2 {
-		b.do(chromedp.Clear(labelled(pairs[i])), chromedp.SendKeys(labelled(pairs[i]), pairs[i+1]))
-	}
+	run(b, chromedp.Steps(steps...))
 }
 
 func evaluate[T any](b *browser, expression string, options ...chromedp.EvaluateOption) T {
 	b.t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression, options...))
-	require.NoError(b.t, err)
-	return value
+	return run(b, chromedp.Evaluate[T](expression, options...))
 }
 
-// text is what is on show, with one space between words.
-func (b *browser) text() string {
+// respond takes a step that leads to another page, and returns that page's status.
+func (b *browser) respond(step chromedp.Action[chromedp.Void]) int {
 	b.t.Helper()
-	return strings.Join(strings.Fields(evaluate[string](b, "document.body.innerText")), " ")
+	var response *network.Response
+	b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) (err error) {
+		response, err = chromedp.RunResponse(ctx, step)
+		return err
+	}))
+	require.NotNil(b.t, response, "the step loaded no page")
+	return int(response.Status)
+}
+
+// withoutScripts stops the pages' own scripts from here on.
+func (b *browser) withoutScripts() {
+	b.t.Helper()
+	_, err := chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
+	require.NoError(b.t, err)
 }
 
 // cookies returns the browser's Cookie header for the site.

@@ -3,50 +3,16 @@ package journey
 import (
 	"encoding/csv"
 	"net/http"
-	"path/filepath"
-	"regexp"
+	"os"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/internal/app/apptest"
-	"github.com/headroom/headroom/internal/testenv"
 )
-
-const password = "a long made-up password"
-
-var (
-	setupLink    = regexp.MustCompile(`/setup\?token=\w+`)
-	passwordLink = regexp.MustCompile(`/password\?token=\w+`)
-)
-
-// start returns a node whose clock stands still, so that no window passes while
-// the browser works, and a browser in which its first admin has signed in.
-func start(t *testing.T) (*apptest.Node, *browser) {
-	t.Helper()
-	stores := apptest.NewStores(t)
-	stores.Clock = testenv.NewClock(time.Date(2027, 3, 10, 12, 0, 0, 0, time.UTC))
-	node := stores.Start(t)
-	b := newBrowser(t, node.URL)
-	b.open(setupLink.FindString(node.Output.String()))
-	b.fill("Your name", "Test admin", "Email", "admin@example.com", "New password", password)
-	b.press("Create admin and sign in")
-	return node, b
-}
-
-// become adds a person through the API, and signs in as them by their link.
-func become(t *testing.T, node *apptest.Node, b *browser, person string) {
-	t.Helper()
-	b.press("Sign out")
-	b.open(passwordLink.FindString(node.API(t, http.MethodPost, "/users", person).Body))
-	b.fill("New password", password)
-	b.press("Save and sign in")
-}
 
 func TestFromImportToTheBill(t *testing.T) {
 	t.Parallel()
@@ -54,9 +20,9 @@ func TestFromImportToTheBill(t *testing.T) {
 
 	b.press("Endpoints")
 	b.press("Import OpenAPI")
-	document, err := filepath.Abs("testdata/shop.yaml")
+	document, err := os.ReadFile("testdata/shop.yaml")
 	require.NoError(t, err)
-	b.do(chromedp.SetUploadFiles(labelled("OpenAPI file"), []string{document}))
+	b.upload("OpenAPI file", "shop.yaml", string(document))
 	b.press("Import")
 	assert.Contains(t, b.text(), "Read 4 operations under /v1: 4 added")
 	b.fill("Cost of GET /v1/reports/{id}", "20")
@@ -76,7 +42,7 @@ func TestFromImportToTheBill(t *testing.T) {
 	b.press("Accounts")
 	b.press("New account")
 	b.fill("Name", "Acme", "Time zone", "Europe/Berlin")
-	b.do(chromedp.SetValue(labelled("Plan"), "pro"))
+	b.choose("Plan", "Pro")
 	b.press("Create account")
 	b.press("Issue a key")
 	b.fill("Name", "production")
@@ -92,9 +58,8 @@ func TestFromImportToTheBill(t *testing.T) {
 	assert.Equal(t, "short", refused.Header.Get("X-RateLimit-Window"))
 
 	// From here on the pages run no script.
-	_, err = chromedp.Call(b.ctx, emulation.SetScriptExecutionDisabled, emulation.SetScriptExecutionDisabledParams{Value: true})
-	require.NoError(t, err)
-	become(t, node, b, `{"email":"manager@example.com","name":"Test manager","role":"manager"}`)
+	b.withoutScripts()
+	become(t, node, b, person("manager"))
 	b.press("Acme")
 	b.fill("Burst size", "20", "Reason", "launch day")
 	b.press("Grant")
@@ -103,14 +68,14 @@ func TestFromImportToTheBill(t *testing.T) {
 	require.Equal(t, http.StatusTooManyRequests, call().Status)
 	node.AwaitUnits(t, "acme", 120)
 
-	become(t, node, b, `{"email":"partner@example.com","name":"Test partner","role":"partner","accounts":[{"account":"acme","role":"owner"}]}`)
+	become(t, node, b, person("partner", "acme"))
 	assert.Contains(t, b.text(), "Units used 120 in 6 calls Units left 0 of 110")
 	assert.Contains(t, b.text(), "Overage so far $2.50 for 10 units")
 	assert.NotContains(t, b.text(), "launch day")
 
-	become(t, node, b, `{"email":"billing@example.com","name":"Test billing","role":"billing"}`)
+	become(t, node, b, person("billing"))
 	assert.Contains(t, b.text(), "110 0 10 $499.00 $0.00 $2.50 $501.50")
-	download := apptest.Send(t, http.MethodGet, evaluate[string](b, `document.querySelector("a[href^='/billing.csv']").href`), "", "Cookie", b.cookies())
+	download := b.download("Download CSV")
 	assert.Equal(t, "attachment; filename=headroom-billing-current.csv", download.Header.Get("Content-Disposition"))
 	records, err := csv.NewReader(strings.NewReader(download.Body)).ReadAll()
 	require.NoError(t, err)
