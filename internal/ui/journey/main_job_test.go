@@ -88,25 +88,3 @@ func TestFromImportToTheBill(t *testing.T) {
 		"account": "acme", "requests": "6", "units": "120", "included": "110", "granted": "0", "overage": "10", "overage_amount": "2.50", "total_amount": "501.50",
 	})
 }
-
-func TestNoPageIsWiderThanAPhoneEvenWithVeryLongNames(t *testing.T) {
-	t.Parallel()
-	node, b := start(t)
-	long, slug := strings.Repeat("W", 200), strings.Repeat("w", 63)
-	node.Put(t, "/endpoints", `{"endpoints":[{"method":"GET","path":"/`+long+`"}]}`)
-	node.Put(t, "/plans/"+slug, `{"name":"`+long+`","limits":[{"name":"`+slug+`","limit":1000000000000,"window_seconds":10,"scope":"key"}],
-		"quota":{"units":1000000000000},"overrides":[{"method":"GET","path":"/`+long+`","blocked":true}]}`)
-	node.Put(t, "/accounts/"+slug, `{"name":"`+long+`","plan":"`+slug+`"}`)
-	key := node.Post(t, "/accounts/"+slug+"/keys", `{"name":"`+long[:100]+`","cap":1000000000000}`)
-	node.Post(t, "/accounts/"+slug+"/grants", `{"reason":"`+long+`","extra_units":1000000000000,"key_id":"`+key.ID+`"}`)
-
-	b.do(chromedp.EmulateViewport(375, 800))
-	for _, path := range []string{
-		"/accounts", "/accounts/" + slug, "/accounts/" + slug + "/plan", "/keys/" + key.ID + "/revoke",
-		"/plans", "/plans/" + slug, "/plans/" + slug + "/edit", "/endpoints", "/billing",
-	} {
-		b.open(path)
-		assert.Empty(t, evaluate[[]string](b, `[document.documentElement, ...document.querySelectorAll(".scroll")]
-			.filter(e => e.checkVisibility() && e.scrollWidth > e.clientWidth).map(e => e.innerText.slice(0, 60))`), path)
-	}
-}

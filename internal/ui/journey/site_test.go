@@ -38,10 +38,16 @@ func startOn(t *testing.T, stores *apptest.Stores, flags ...string) (*apptest.No
 	t.Helper()
 	node := stores.Start(t, flags...)
 	b := newBrowser(t, node.URL)
+	setUp(b, node)
+	return node, b
+}
+
+// setUp makes a node's first admin, by the link that it printed.
+func setUp(b *browser, node *apptest.Node) {
+	b.t.Helper()
 	b.open(setupLink.FindString(node.Output.String()))
 	b.fill("Your name", "Test admin", "Email", "admin@example.com", "New password", password)
 	b.press("Create admin and sign in")
-	return node, b
 }
 
 // person is the API's body for "Test <role>", <role>@example.com. A partner owns the account.
