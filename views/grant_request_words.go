@@ -14,10 +14,7 @@ func requestWords(r grants.Request) string {
 	if r.KeyID != nil {
 		words += ", for one key"
 	}
-	if r.TierName != "" {
-		return r.TierName + ": " + words
-	}
-	return words
+	return tiered(r.TierName, words)
 }
 
 // requestLasts says when the grant of a request starts and ends.
@@ -56,3 +53,23 @@ var requestStates = map[grants.RequestState]state{
 	grants.Withdrawn: {tone: plain, label: "Withdrawn"},
 	grants.Expired:   {tone: plain, label: "Expired"},
 }
+
+// AskedWords says a new request back.
+func AskedWords(r grants.Request) string {
+	return "Sent to the admins for approval, because " + causes[r.Cause] + ". " + r.AccountName + " gets nothing until it is approved."
+}
+
+// AnsweredWords says what was done with a request.
+func AnsweredWords(r grants.Request) string {
+	return requestStates[r.State].label + " for " + r.AccountName + ": " + sentence(requestWords(r))
+}
+
+// byWhom names who acted. A token without an owner is nobody.
+func byWhom(userID *int64, people map[int64]string) string {
+	if userID == nil {
+		return "by an API token"
+	}
+	return "by " + people[*userID]
+}
+
+func requestPath(r grants.Request) string { return "/approvals/" + id(r.ID) }

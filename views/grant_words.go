@@ -66,7 +66,7 @@ func usedWords(g grants.Status) string {
 	case g.BurstTokens > 0:
 		parts = append(parts, Number(g.UsedTokens)+" of "+count(g.BurstTokens, "burst unit")+" used")
 	}
-	if g.CallsSaved > 0 {
+	if g.BurstTokens > 0 {
 		parts = append(parts, count(g.CallsSaved, "call")+" saved from a 429")
 	}
 	if g.ExtraUnits > 0 {
@@ -81,4 +81,12 @@ var grantStates = map[grants.State]state{
 	grants.Spent:     {tone: plain, label: "Used up"},
 	grants.Ended:     {tone: plain, label: "Ended"},
 	grants.Revoked:   {tone: plain, label: "Revoked"},
+}
+
+// tiered puts the name of a grant's tier, if it has one, before what it gives.
+func tiered(tier, gives string) string {
+	if tier == "" {
+		return gives
+	}
+	return tier + ": " + gives
 }

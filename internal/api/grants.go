@@ -3,6 +3,9 @@ package api
 import (
 	"context"
 	"net/http"
+	"reflect"
+
+	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -14,10 +17,12 @@ func (s *server) routeGrants() {
 		id: "grants.list", method: http.MethodGet, path: "/accounts/{slug}/grants", needs: access.Read,
 		summary: "List an account's grants, newest first",
 	}, inAccount(s, s.listGrants))
-	route(s, operation{
+	responses := register(s, operation{
 		id: "grants.create", method: http.MethodPost, path: "/accounts/{slug}/grants", needs: access.ManageAccounts,
-		summary: "Grant burst tokens, extra units or both", status: http.StatusCreated,
+		summary: "Grant a tier, or custom burst tokens and extra units", status: http.StatusCreated,
 	}, inAccount(s, s.createGrant))
+	responses["201"] = responseOf[grants.Status](s, "The grant is made.")
+	responses["202"] = responseOf[grants.Request](s, "It waits for an admin, and gives nothing until then.")
 	route(s, operation{
 		id: "grants.get", method: http.MethodGet, path: "/grants/{id}", needs: access.Read,
 		summary: "Read a grant and what was used of it",
@@ -26,6 +31,15 @@ func (s *server) routeGrants() {
 		id: "grants.revoke", method: http.MethodPost, path: "/grants/{id}/revoke", needs: access.ManageAccounts,
 		summary: "End a grant from now on",
 	}, s.revokeGrant)
+	s.routeTiers()
+	s.routeRequests()
+	s.routeBudgets()
+}
+
+// responseOf describes a reply of an operation whose body depends on its status.
+func responseOf[B any](s *server, description string) *huma.Response {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
+	return &huma.Response{Description: description, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}
 }
 
 func (s *server) listGrants(ctx context.Context, actor access.Actor, account *accounts.Account, in *accountPaging) (list[grants.Status], error) {
@@ -34,8 +48,12 @@ func (s *server) listGrants(ctx context.Context, actor access.Actor, account *ac
 	})
 }
 
-func (s *server) createGrant(ctx context.Context, actor access.Actor, account *accounts.Account, in *withSlug[grants.Input]) (grants.Status, error) {
-	return s.Grants.Create(ctx, actor, account.ID, in.Body)
+func (s *server) createGrant(ctx context.Context, actor access.Actor, account *accounts.Account, in *withSlug[grants.Input]) (*reply[any], error) {
+	outcome, err := s.Grants.Submit(ctx, actor, account.ID, in.Body)
+	if outcome.Request != nil {
+		return &reply[any]{Status: http.StatusAccepted, Body: outcome.Request}, err
+	}
+	return &reply[any]{Status: http.StatusCreated, Body: outcome.Grant}, err
 }
 
 func (s *server) getGrant(ctx context.Context, actor access.Actor, in *ByID) (grants.Status, error) {

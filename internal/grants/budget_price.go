@@ -14,15 +14,12 @@ import (
 // A tier's price is an admin's, and pays for all. A manager's own price pays only
 // for what it buys at the plan's list price, so a token price buys next to nothing.
 func freeUnits(ctx context.Context, db change.DB, g store.GrantInsertParams) (int64, error) {
-	if g.Price == nil {
-		return g.ExtraUnits, nil
+	if g.Tier != nil || g.Price == nil {
+		return TierInput{ExtraUnits: g.ExtraUnits, Price: g.Price}.BudgetUnits(), nil
 	}
 	paid := positive(*g.Price)
-	switch {
-	case paid == nil:
+	if paid == nil {
 		return g.ExtraUnits, nil
-	case g.Tier != nil:
-		return 0, nil
 	}
 	found, err := accounts.Load(ctx, db, []int64{g.AccountID})
 	if err != nil {

@@ -105,3 +105,12 @@ func fromRow(row store.Grant) Grant {
 		RevokedAt: row.RevokedAt, SpentAt: row.SpentAt, Tier: row.Tier, TierName: row.TierName,
 	}
 }
+
+// Currency returns that of the prices of an account's grants, or "" if it has none.
+func Currency(ctx context.Context, db change.DB, accountID int64) (string, error) {
+	currency, err := store.New(db).AccountCurrency(ctx, accountID)
+	if err != nil {
+		return "", fmt.Errorf("find currency: %w", err)
+	}
+	return currency, nil
+}

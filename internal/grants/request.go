@@ -62,7 +62,12 @@ func (r *Request) termsAt(t time.Time) Input {
 }
 
 // Asked returns the grant as it was asked for, without an id.
-func (r *Request) Asked() Grant { return unsaved(r.check(new(fault.Fields), r.CreatedAt)) }
+func (r *Request) Asked() Grant { return r.ApprovedAt(r.CreatedAt) }
+
+// ApprovedAt returns the grant that approving the request at t would make, without an id.
+func (r *Request) ApprovedAt(t time.Time) Grant {
+	return unsaved(r.termsAt(t).check(new(fault.Fields), t))
+}
 
 // IsBy reports whether the actor made the request, in person or by token.
 func (r *Request) IsBy(actor access.Actor) bool {

@@ -54,6 +54,14 @@ func (t TierInput) gift() Input {
 // Gives returns a grant of the tier, for no account and with no dates.
 func (t TierInput) Gives() Grant { return unsaved(t.gift().checkGift(new(fault.Fields))) }
 
+// BudgetUnits returns what a grant of the tier takes from a manager's budget.
+func (t TierInput) BudgetUnits() int64 {
+	if t.Price != nil && positive(*t.Price) != nil {
+		return 0
+	}
+	return t.ExtraUnits
+}
+
 // Tiers returns the tiers oldest first, and then the archived ones if asked.
 func (s *Service) Tiers(ctx context.Context, actor access.Actor, withArchived bool) ([]Tier, error) {
 	if err := actor.Require(access.Read); err != nil {

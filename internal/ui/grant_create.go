@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/labstack/echo/v4"
 
@@ -25,41 +26,99 @@ func (h *handler) grantForm(c echo.Context, account accounts.Account, f *views.F
 	return views.GrantForm{Form: f, Keys: active, Zone: h.zone(account)}, err
 }
 
+func (h *handler) grantPage(c echo.Context, account accounts.Account, f *views.Form) (page views.GrantPage, err error) {
+	ctx := c.Request().Context()
+	page.Account = account
+	if page.GrantForm, err = h.grantForm(c, account, f); err != nil {
+		return page, err
+	}
+	if page.Tiers, err = h.Grants.Tiers(ctx, actor(c), false); err != nil {
+		return page, err
+	}
+	if page.Current, err = h.currentGrants(c, account); err != nil {
+		return page, err
+	}
+	if err := h.nameGrants(c, &page.Current); err != nil {
+		return page, err
+	}
+	page.Tiers = slices.DeleteFunc(page.Tiers, func(t grants.Tier) bool { return t.Price != nil && t.Currency != page.Current.Currency })
+	if !actor(c).Can(access.Administer) {
+		budget, err := h.Grants.Budget(ctx, actor(c), actor(c).UserID)
+		if err != nil {
+			return page, err
+		}
+		page.Budget = &budget
+	}
+	page.Preview, err = h.previewGrant(c, account, f.Values)
+	return page, err
+}
+
 func (h *handler) grantNewForm(c echo.Context, account accounts.Account) error {
-	page, err := h.grantForm(c, account, blankOnce())
+	f := blankOnce()
+	if tier := c.QueryParam("tier"); tier != "" {
+		f.Values.Set("tier", tier)
+	}
+	page, err := h.grantPage(c, account, f)
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.GrantNew(page, account))
+	return h.show(c, views.GrantNew(page))
+}
+
+// grantInput reads the form. The custom fields count only for a custom grant,
+// since choosing a tier hides them and keeps what they hold.
+func grantInput(f form, zone *time.Location) grants.Input {
+	var in grants.Input
+	switch tier := f.text("tier"); tier {
+	case "":
+		f.Problems = append(f.Problems, "Choose a tier, or Custom.")
+	case views.CustomTier:
+		in = giftInput(f)
+		in.EndsAt = f.time("ends_at", zone)
+	default:
+		in.Tier = tier
+	}
+	in.Reason, in.KeyID, in.StartsAt = f.text("reason"), f.optionalText("key_id"), f.time("starts_at", zone)
+	return in
+}
+
+// giftInput reads the fields that a custom grant and a tier both have.
+func giftInput(f form) grants.Input {
+	return grants.Input{
+		BurstTokens: orZero(f.optionalWhole("burst_tokens")), RefillPerSecond: orZero(read(f, "refill_per_second", parseRate)),
+		Lifts: grants.Lifts(f.text("lifts")), ExtraUnits: orZero(f.optionalWhole("extra_units")), Price: f.decimal("price"),
+	}
 }
 
 func (h *handler) grantCreate(c echo.Context, account accounts.Account) error {
 	f := posted(c)
-	page, err := h.grantForm(c, account, f.Form)
+	page, err := h.grantPage(c, account, f.Form)
 	if err != nil {
 		return err
 	}
-	in := grants.Input{
-		Reason: f.text("reason"), KeyID: f.optionalText("key_id"), Price: f.decimal("price"),
-		BurstTokens: orZero(f.optionalWhole("burst_tokens")), RefillPerSecond: orZero(read(f, "refill_per_second", parseRate)),
-		Lifts: grants.Lifts(f.text("lifts")), ExtraUnits: orZero(f.optionalWhole("extra_units")),
-		StartsAt: f.time("starts_at", page.Zone), EndsAt: f.time("ends_at", page.Zone),
+	if f.checked("preview") {
+		return h.show(c, views.GrantNew(page))
 	}
+	in := grantInput(f, page.Zone)
 	var words string
 	err = h.submitOnce(c, f, func(ctx context.Context, actor access.Actor) error {
-		made, err := h.Grants.Create(ctx, actor, account.ID, in)
+		outcome, err := h.Grants.Submit(ctx, actor, account.ID, in)
 		if err != nil {
 			return err
 		}
-		names, err := h.keyNames(ctx, made)
-		words = views.GrantWords(account.Name, made.Grant, names, page.Zone)
+		if outcome.Request != nil {
+			words = views.AskedWords(*outcome.Request)
+			return nil
+		}
+		names, err := h.keyNames(ctx, *outcome.Grant)
+		words = views.GrantWords(account.Name, outcome.Grant.Grant, names, page.Zone)
 		return err
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, views.AccountPath(account.Slug), "The form was sent twice, and made one grant.")
+		return done(c, views.AccountPath(account.Slug), "The form was sent twice, and counted once.")
 	case err != nil:
-		return h.again(c, f, err, views.GrantNew(page, account))
+		return h.again(c, f, err, views.GrantNew(page))
 	default:
 		return done(c, views.AccountPath(account.Slug), words)
 	}

@@ -70,7 +70,7 @@ SELECT u.id, u.name, b.units AS own_units, s.default_budget,
 FROM users u
 CROSS JOIN grant_settings s
 LEFT JOIN grant_budgets b ON b.user_id = u.id
-WHERE (u.id = $3::bigint AND u.role <> 'partner') OR ($3 = 0 AND u.role = 'manager')
+WHERE (u.id = $3::bigint AND u.role <> 'partner') OR ($3 = 0 AND u.role = 'manager' AND u.deactivated_at IS NULL)
 ORDER BY lower(u.name), u.id
 `
 

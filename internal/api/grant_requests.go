@@ -1,0 +1,69 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/grants"
+)
+
+func (s *server) routeRequests() {
+	route(s, operation{
+		id: "requests.list", method: http.MethodGet, path: "/grant-requests", needs: access.Read,
+		summary: "List the grants that needed an admin, newest first",
+	}, s.listRequests)
+	route(s, operation{
+		id: "requests.get", method: http.MethodGet, path: "/grant-requests/{id}", needs: access.Read,
+		summary: "Read a request and its answer",
+	}, s.getRequest)
+	route(s, operation{
+		id: "requests.approve", method: http.MethodPost, path: "/grant-requests/{id}/approve", needs: access.Administer,
+		summary: "Make the grant that a request asks for",
+	}, answering(s.Grants.Approve))
+	route(s, operation{
+		id: "requests.decline", method: http.MethodPost, path: "/grant-requests/{id}/decline", needs: access.Administer,
+		summary: "Turn a request down, with a note",
+	}, answering(s.Grants.Decline))
+	route(s, operation{
+		id: "requests.withdraw", method: http.MethodPost, path: "/grant-requests/{id}/withdraw", needs: access.ManageAccounts,
+		summary: "Take a request back; a manager, only their own",
+	}, answering(s.Grants.Withdraw))
+}
+
+type requestQuery struct {
+	Paging
+	Account string `query:"account" doc:"Only those of the account with this slug."`
+	Waiting bool   `query:"waiting" doc:"Only those that wait for an answer."`
+}
+
+func (s *server) listRequests(ctx context.Context, actor access.Actor, in *requestQuery) (list[grants.Request], error) {
+	var filter grants.RequestFilter
+	if in.Waiting {
+		filter.Waiting = &in.Waiting
+	}
+	if in.Account != "" {
+		account, err := s.Accounts.Get(ctx, actor, in.Account)
+		if err != nil {
+			return list[grants.Request]{}, err
+		}
+		filter.AccountID = account.ID
+	}
+	return pageByID(in.Paging, func(r grants.Request) int64 { return r.ID }, func(after int64, limit int) ([]grants.Request, error) {
+		filter.After, filter.Limit = after, limit
+		return s.Grants.Requests(ctx, actor, filter)
+	})
+}
+
+func (s *server) getRequest(ctx context.Context, actor access.Actor, in *ByID) (grants.Request, error) {
+	return s.Grants.Request(ctx, actor, in.id)
+}
+
+func answering(
+	answer func(context.Context, access.Actor, int64, grants.Answer) (grants.Request, error),
+) func(context.Context, access.Actor, *withID[*grants.Answer]) (grants.Request, error) {
+	return func(ctx context.Context, actor access.Actor, in *withID[*grants.Answer]) (grants.Request, error) {
+		return answer(ctx, actor, in.id, *cmp.Or(in.Body, &grants.Answer{}))
+	}
+}
