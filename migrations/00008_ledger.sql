@@ -47,8 +47,11 @@ ALTER TABLE usage_details ALTER COLUMN lines SET STORAGE EXTERNAL;
 -- Settlements and idempotent checks that were counted. Redis turns repeats
 -- away first; this table does so when Redis is down or has lost its data.
 CREATE TABLE usage_marks (
-    id         uuid   PRIMARY KEY,
-    expires_ms bigint NOT NULL
+    id         uuid   NOT NULL,
+    at_ms      bigint NOT NULL,
+    expires_ms bigint NOT NULL,
+    value      bigint NOT NULL,
+    PRIMARY KEY (id, at_ms)
 );
 CREATE INDEX usage_marks_expiry ON usage_marks USING brin (expires_ms) WITH (autosummarize = on);
 

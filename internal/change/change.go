@@ -72,7 +72,7 @@ func (s *Store) Do(ctx context.Context, actor access.Actor, fn func(ctx context.
 	if nested {
 		tx.Now, tx.pending = outer.Now, outer.pending
 	}
-	err := pgx.BeginFunc(ctx, s.DB(ctx), func(inner pgx.Tx) error {
+	err := Transact(ctx, s.DB(ctx), func(inner pgx.Tx) error {
 		tx.Tx = inner
 		if err := fn(context.WithValue(ctx, txKey{}, tx), tx); err != nil || nested {
 			return err
@@ -90,6 +90,17 @@ func (s *Store) Do(ctx context.Context, actor access.Actor, fn func(ctx context.
 		fn(ctx)
 	}
 	return nil
+}
+
+// Transact runs fn in a transaction that Postgres ends if this node falls
+// silent inside it. Otherwise a node that froze or was cut off would hold its
+// locks, and with them every other node's writes, until TCP gave up on it.
+func Transact(ctx context.Context, db DB, fn func(pgx.Tx) error) error {
+	if pool, ok := db.(*pgxpool.Pool); ok {
+		const begin = "begin; set local idle_in_transaction_session_timeout = '8s'"
+		return pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{BeginQuery: begin}, fn)
+	}
+	return pgx.BeginFunc(ctx, db, fn)
 }
 
 // AfterCommit runs fn once the outermost change has committed.

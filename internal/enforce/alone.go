@@ -46,7 +46,7 @@ func (c *check) judgeAlone(ctx context.Context, req *client.Request, d *Decision
 	c.recall(memory)
 	for i := range c.gauges.limits {
 		l := &c.gauges.limits[i]
-		l.Reading = c.alone.spend(c.bucketOf(l.Limit), c.now, l.Units, max(1, call.Cost))
+		l.Reading = c.alone.spend(c.bucketOf(l.Limit), c.now, l.Units, l.Capacity, max(1, call.Cost))
 	}
 	c.explain(d, true)
 	if req.HoldSeconds > 0 {
@@ -70,7 +70,7 @@ func (c *check) gaugeAlone(ctx context.Context, d *Decision) *policy.Memory {
 	c.gauges.limits, c.gauges.bursts = c.gauges.limits[:0], c.gauges.bursts[:0]
 	for i, limits := 0, c.call.Limits(); i < len(limits); i++ {
 		if l := &limits[i]; !l.Shadow {
-			reading := c.alone.spend(c.bucketOf(l), c.now, l.Units, 0)
+			reading := c.alone.spend(c.bucketOf(l), c.now, l.Units, l.Capacity, 0)
 			c.gauges.limits = append(c.gauges.limits, limitGauge{Limit: l, Reading: reading, countsAs: policy.Bucket})
 		}
 	}

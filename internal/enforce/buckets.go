@@ -44,7 +44,7 @@ func (b localBucket) refilled(now, window int64) localBucket {
 
 // spend takes units from a bucket that refills by rate per its window, and
 // returns its state. It does not check that they fit.
-func (l *localBuckets) spend(id bucketID, now, rate, units int64) counters.Reading {
+func (l *localBuckets) spend(id bucketID, now, rate, capacity, units int64) counters.Reading {
 	l.once.Do(func() { l.buckets = xsync.NewMap[bucketID, localBucket]() })
 	if last := l.pruned.Load(); now-last > pruneBucketsEvery && l.pruned.CompareAndSwap(last, now) {
 		l.buckets.DeleteMatching(func(id bucketID, b localBucket) (drop, stop bool) {
@@ -53,7 +53,7 @@ func (l *localBuckets) spend(id bucketID, now, rate, units int64) counters.Readi
 	}
 	bucket, _ := l.buckets.Compute(id, func(b localBucket, _ bool) (localBucket, xsync.ComputeOp) {
 		b = b.refilled(now, id.window)
-		b.Used, b.rate = b.Used+units, rate
+		b.Used, b.rate = min(b.Used, capacity)+units, rate
 		return b, xsync.UpdateOp
 	})
 	return bucket.Reading

@@ -1,6 +1,7 @@
 package enforce
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -84,7 +85,7 @@ func (c *check) decide(ctx context.Context, req *client.Request, d *Decision) er
 	if err := validate(req); err != nil {
 		return err
 	}
-	// A call that has begun runs to its end, so that the caller learns of every charge.
+	// A call that is sent to Redis runs to its end, so that the caller learns of every charge.
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -201,13 +202,13 @@ func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reas
 		if reason := setUp(); reason != "" {
 			return reason
 		}
-		if c.running.Err() != nil {
+		if c.running.Err() != nil || ctx.Err() != nil {
 			break
 		}
 		c.shards.For(call.Account).Do(call)
 		switch call.Status {
 		case counters.Unloaded:
-			c.load(ctx, loadTimeout)
+			c.load(ctx, loadPatience*c.config.RedisTimeout)
 			c.now = c.clock.Millis()
 		case counters.Untimely:
 			c.now = call.Now
@@ -226,12 +227,18 @@ func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reas
 // judge turns the call's result into the decision, and returns why if it is a refusal.
 func (c *check) judge(ctx context.Context, req *client.Request, d *Decision) (client.Reason, error) {
 	if c.call.Status == counters.Down {
-		return c.judgeAlone(ctx, req, d), nil
+		reason := c.judgeAlone(ctx, req, d)
+		if reason != "" && c.call.Sent && req.IdempotencyKey != "" {
+			// Redis may have allowed it, and would say so to a repeat. A refusal must be free.
+			return "", fault.New(fault.Unavailable, "Redis did not answer, and may have allowed this check. Repeat it with the same idempotency_key.")
+		}
+		return reason, nil
 	}
 	c.gauges.read(&c.call)
 	c.remember()
-	if reason := c.explain(d, c.call.Status != counters.Untouched); reason != "" {
-		return reason, nil
+	if reason := c.explain(d, c.call.Status != counters.Untouched); c.call.Status == counters.Untouched {
+		// What the script refused never passes, even if no limit here explains it.
+		return cmp.Or(reason, client.Unavailable), nil
 	}
 	if c.call.Status == counters.Repeated {
 		if err := c.recallOnce(d); err != nil {

@@ -133,7 +133,13 @@ func (e *Enforcer) Close(ctx context.Context) error {
 		e.stop()
 		e.tasks.Wait()
 		err = errors.Join(e.journal.Close(ctx), e.redis.Close())
-		e.pool.Close()
+		// A Postgres that hangs would hold this up.
+		closed, done := context.WithCancel(ctx)
+		go func() {
+			defer done()
+			e.pool.Close()
+		}()
+		<-closed.Done()
 	})
 	return err
 }

@@ -32,6 +32,12 @@ func (h *hold) numbers() [12]*int64 {
 	}
 }
 
+// mark returns what makes the ledger count one settlement for one charge.
+func (h *hold) mark(cost int64) usage.Mark {
+	id := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(make([]byte, 0, 16), uint64(h.Account)), uint64(h.nonce))
+	return usage.Mark{ID: [16]byte(id), At: h.at, Expires: h.at + onceMillis, Value: cost}
+}
+
 func (c *check) beginHold(seconds int) {
 	c.hold = hold{
 		Origin: c.call.Origin, Tariff: c.call.Tariff, draws: c.hold.draws[:0],
@@ -52,7 +58,7 @@ const (
 var holdEncoding = base64.RawURLEncoding.Strict()
 
 // holdSigner writes holds as ids and reads them back. An id is varints and a
-// tag, which also names the hold's one settlement.
+// tag, which also names the hold's settlement in Redis.
 type holdSigner struct {
 	key  []byte
 	macs sync.Pool

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
@@ -81,6 +82,30 @@ func TestAFasterBucketDoesNotRefillThePast(t *testing.T) {
 	assert.Equal(t, int64(2), p.call(2).RetryAfter)
 	w.clock.Advance(2 * time.Second)
 	assert.True(t, p.call(2).Allowed)
+}
+
+func TestASmallerBucketLocksNobodyOut(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start()
+	p := w.partner(limited(plans.Bucket, 10_000, 60))
+	require.True(t, p.call(9000).Allowed)
+	w.savePlan(p.Slug, limited(plans.Bucket, 10, 60))
+	assert.Equal(t, []string{"rate_limited", "rate", "6"}, refusal(p.call(1)))
+	w.savePlan(p.Slug, limited(plans.Bucket, 9010, 60))
+	assert.Equal(t, 10, p.storm(20, 1, 1), "lowering and raising refills nothing")
+}
+
+func TestAFullBatchOfTheLargestCalls(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start()
+	p := w.partner(plans.Input{Quota: &plans.Quota{}, Limits: limited(plans.Log, 100, 60).Limits})
+	for range grants.MaxLive {
+		p.grant(grants.Input{BurstTokens: 50, ExtraUnits: 100})
+	}
+	assert.Equal(t, 900, p.storm(3000, 600, 1))
+	assert.Equal(t, int64(900), p.totals().Granted)
 }
 
 func TestAClockThatStepsBackMintsNothingAndBlocksNobody(t *testing.T) {
@@ -220,7 +245,7 @@ func TestAllThatRedisHoldsExpires(t *testing.T) {
 	require.Len(t, all, 3)
 	for _, key := range all {
 		ttl := w.redis.Client.TTL(background, key).Val()
-		assert.True(t, ttl > 0 && ttl <= 49*time.Hour+time.Second, "%s lasts %s", key, ttl)
+		assert.True(t, ttl > 0 && ttl <= (50*24+1)*time.Hour+time.Second, "%s lasts %s", key, ttl)
 	}
 	states := func() (found string) {
 		for _, field := range w.redis.Client.HKeys(background, w.redis.Client.Keys(background, "*}").Val()[0]).Val() {
@@ -231,9 +256,9 @@ func TestAllThatRedisHoldsExpires(t *testing.T) {
 		return found
 	}
 	require.Len(t, states(), 2)
-	w.clock.Advance(47 * time.Hour)
-	require.Eventually(t, func() bool { return states() == "k" }, patience, glance, "the key's state lasts two of its windows")
-	w.clock.Advance(2 * time.Hour)
+	w.clock.Advance(49 * time.Hour)
+	require.Eventually(t, func() bool { return states() == "a" }, patience, glance, "the key's state lasts two of its windows")
+	w.clock.Advance(48 * 24 * time.Hour)
 	require.Eventually(t, func() bool { return states() == "" }, patience, glance)
 	assert.Equal(t, client.CostExceedsLimit, p.call(11).Reason, "the pot stays spent")
 }
@@ -242,13 +267,17 @@ func TestEndlessGrantsDoNotOutgrowAState(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.start()
-	p := w.partner(quota(5))
+	plan := limited(plans.Log, 1000, 60)
+	plan.Quota = &plans.Quota{Units: 5}
+	p := w.partner(plan)
 	require.True(t, p.call(5).Allowed)
 	for range 300 {
-		p.grant(grants.Input{ExtraUnits: 1, EndsAt: new(w.clock.Now().Add(time.Second))})
+		id := p.grant(grants.Input{ExtraUnits: 1})
 		require.True(t, p.call(1).Allowed)
 		require.False(t, p.call(1).Allowed)
-		w.clock.Advance(time.Second)
+		_, err := grants.New(w.store).Revoke(background, admin, id)
+		require.NoError(t, err)
 	}
 	assert.Equal(t, int64(305), p.totals().Units())
+	assert.Equal(t, int64(695), w.nodes[0].Usage(background, p.secret, new(enforce.Decision)).Limits[0].Remaining)
 }

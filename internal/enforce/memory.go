@@ -8,12 +8,12 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// loadTimeout is past the time in which a load gives up on Postgres.
-const loadTimeout = 5 * time.Second
+// loadPatience, in Redis timeouts, is past the time in which a load gives up on Postgres.
+const loadPatience = 10
 
 // load brings the call's counters from the ledger to Redis and to the node's memory.
 func (c *check) load(ctx context.Context, timeout time.Duration) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	defer context.AfterFunc(c.running, cancel)()
 	c.journal.Load(ctx, c.key.Account, c.call.LedgerCounters(nil))

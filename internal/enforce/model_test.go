@@ -18,7 +18,8 @@ import (
 
 const unlimited = math.MaxInt64 / 4
 
-type charge struct{ at, units int64 }
+// charge is units taken at a time, when a bucket had so much capacity.
+type charge struct{ at, units, capacity int64 }
 
 type limitID struct {
 	window, key int64
@@ -59,7 +60,10 @@ func ratio(a, b, c int64) *big.Rat {
 // bucketLeft replays a bucket that starts full.
 func bucketLeft(charges []charge, now, capacity, rate, window int64) int64 {
 	debt, last := new(big.Rat), int64(0)
-	for _, c := range append(slices.Clone(charges), charge{now, 0}) {
+	for _, c := range append(slices.Clone(charges), charge{now, 0, capacity}) {
+		if most := big.NewRat(c.capacity, 1); debt.Cmp(most) > 0 {
+			debt = most
+		}
 		if debt.Sub(debt, ratio(c.at-last, rate, window)).Sign() < 0 {
 			debt.SetInt64(0)
 		}
@@ -283,9 +287,11 @@ func (m *model) chargeRates(period *modelPeriod, key, weight, now int64) {
 		take := min(weight, m.left(l, key, now))
 		if l.Shadow && take < weight {
 			period.Shadowed++
+			take = 0
+		}
+		if m.charges[id] = append(m.charges[id], charge{now, take, l.AtOnce()}); l.Shadow {
 			continue
 		}
-		m.charges[id] = append(m.charges[id], charge{now, take})
 		if owed = max(owed, weight-take); l.WindowSeconds > 60 {
 			owedForLong = max(owedForLong, weight-take)
 		}
@@ -297,7 +303,7 @@ func (m *model) chargeRates(period *modelPeriod, key, weight, now int64) {
 		} else {
 			pay = min(pay, owed-owedForLong)
 		}
-		g.paid, owed = append(g.paid, charge{now, pay}), owed-pay
+		g.paid, owed = append(g.paid, charge{now, pay, g.tokens}), owed-pay
 	}
 }
 

@@ -34,6 +34,8 @@ func (c *check) markOnce(req *client.Request) {
 
 	c.memo = append(c.memo[:0], int64(binary.LittleEndian.Uint64(fingerprint[:])>>(64-counters.ExactBits)), c.call.Cost)
 	if req.HoldSeconds > 0 {
+		// Repeats that Redis cannot recognise get other hold ids, which must still settle as one.
+		c.hold.nonce = int64(binary.LittleEndian.Uint64(id[16:]) >> (64 - counters.ExactBits))
 		for _, n := range c.hold.numbers() {
 			c.memo = append(c.memo, *n)
 		}

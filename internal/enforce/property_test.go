@@ -169,6 +169,7 @@ func (r *run) settle(t *rapid.T) {
 	if h.pots == nil {
 		cost = min(cost, h.cost)
 	}
+	r.flush()
 	err := pick(t, "node", r.nodes...).Settle(background, h.id, cost)
 	switch {
 	case r.now() >= h.end:

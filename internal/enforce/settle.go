@@ -11,10 +11,6 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// settleMemory is how long after a hold's end Redis still knows of its
-// settlement, so that one which raced the end is not made twice.
-const settleMemory = 60_000
-
 // Settle replaces a hold's estimate with the real cost, once. The difference
 // belongs to the period and terms of the check. Its errors are fault errors.
 func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error {
@@ -36,14 +32,20 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 	}
 	c.key = policy.Key{ID: c.hold.Key, Account: account}
 
-	mark := usage.Mark{ID: tag, At: c.hold.at, Expires: c.hold.end + settleMemory}
 	entry, ended := c.correction(cost), false
-	entry.Mark = mark
+	entry.Mark = c.hold.mark(cost)
+	// Redis remembers a settlement for onceMillis, so that settling does not fill
+	// it. For an older hold the ledger is asked too.
+	if c.now >= c.hold.at+onceMillis && c.now < c.hold.end {
+		if first, found := e.journal.Counted(ctx, entry.Mark); found {
+			return settledAt(first.Value, cost)
+		}
+	}
 	reason := c.run(ctx, func() client.Reason {
 		if ended = c.now >= c.hold.end; ended {
 			return client.Unavailable
 		}
-		c.prepareSettlement(&entry, cost)
+		c.prepareSettlement(&entry, tag, cost)
 		return ""
 	})
 	switch {
@@ -51,8 +53,8 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 		return fault.On(fault.Gone, "hold_id", "has ended, so its estimate stands")
 	case reason != "":
 		return errUnavailable
-	case c.call.Status == counters.Repeated && c.call.Remembered(0) != cost:
-		return fault.On(fault.Conflict, "cost", "differs from %d, at which the hold was settled", c.call.Remembered(0))
+	case c.call.Status == counters.Repeated:
+		return settledAt(c.call.Remembered(0), cost)
 	case c.call.Status == counters.Down, c.call.Status == counters.Charged && c.hold.alone == 1:
 		if !e.journal.Add(&entry) {
 			return errUnavailable
@@ -60,6 +62,13 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 		c.rememberCorrection(&entry)
 	}
 	return nil
+}
+
+func settledAt(first, cost int64) error {
+	if first == cost {
+		return nil
+	}
+	return fault.On(fault.Conflict, "cost", "differs from %d, at which the hold was settled", first)
 }
 
 var errUnavailable = fault.New(fault.Unavailable, "Headroom is overloaded, stopping or without Redis. Try again.")
@@ -100,13 +109,13 @@ func (c *check) correction(cost int64) usage.Entry {
 // prepareSettlement sets the call up to make the correction in Redis. A hold
 // from a time when Redis was down is corrected in the ledger, where it was
 // classed, and Redis only sees to it that this happens once.
-func (c *check) prepareSettlement(entry *usage.Entry, cost int64) {
+func (c *check) prepareSettlement(entry *usage.Entry, tag [tagSize]byte, cost int64) {
 	h, call := &c.hold, &c.call
 	call.Op, call.Cost, call.From, call.Until = counters.Adjust, 0, 0, h.end
 	call.Plan, call.Bursts, call.Allowances, call.Cap = nil, nil, nil, usage.Allowance{}
 	call.Origin, call.Tariff = h.Origin, h.Tariff
 	c.memo = append(c.memo[:0], cost)
-	call.Mark, call.Once, call.Memo = usage.Mark{}, entry.Mark, c.memo
+	call.Mark, call.Once, call.Memo = usage.Mark{}, usage.Mark{ID: tag, Expires: min(h.end, c.now+onceMillis)}, c.memo
 	if h.alone == 1 {
 		return
 	}

@@ -119,11 +119,11 @@ func (e *Enforcer) AccountUsage(ctx context.Context, actor access.Actor, account
 
 func (c *check) poll(d *Decision) client.Reason {
 	polls := bucketID{key: c.key.ID, window: 1000}
-	if c.polls.spend(polls, c.now, pollsPerSecond, 0).Used >= pollsAtOnce {
+	if c.polls.spend(polls, c.now, pollsPerSecond, pollsAtOnce, 0).Used >= pollsAtOnce {
 		d.RetryAfter = 1
 		return client.RateLimited
 	}
-	c.polls.spend(polls, c.now, pollsPerSecond, 1)
+	c.polls.spend(polls, c.now, pollsPerSecond, pollsAtOnce, 1)
 	return ""
 }
 

@@ -51,6 +51,8 @@ const Unlimited = 1 << 52
 type Allowance struct {
 	Counter
 	Size int64
+	// Ends is the end of a grant that has one, in Unix milliseconds, and else 0.
+	Ends int64
 }
 
 // Row is what Redis needs of a counter. A counter that was never written has

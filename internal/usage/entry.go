@@ -52,11 +52,13 @@ type Draw struct {
 	Gen int64
 }
 
-// Mark makes an entry count once among those with the same ID, until Expires.
-// Times are Unix milliseconds. The zero Mark is no mark.
+// Mark makes an entry count once among those with the same ID whose times, in
+// Unix milliseconds, overlap. The zero Mark is no mark.
 type Mark struct {
 	ID          [16]byte
 	At, Expires int64
+	// Value is kept for whoever asks about the mark later.
+	Value int64
 }
 
 // Entry is one call, a correction of one, or the sum of several of one origin.

@@ -49,7 +49,7 @@ type Delivery struct {
 // Apply posts, in one transaction, the batches that are not in the ledger yet.
 func (l *Ledger) Apply(ctx context.Context, deliveries ...Delivery) error {
 	deliveries = slices.SortedFunc(slices.Values(deliveries), func(a, b Delivery) int { return cmp.Compare(a.Lane.ID, b.Lane.ID) })
-	return pgx.BeginFunc(ctx, l.db, func(tx pgx.Tx) error {
+	return change.Transact(ctx, l.db, func(tx pgx.Tx) error {
 		var fresh []Batch
 		for _, delivery := range deliveries {
 			watermark, err := l.lock(ctx, tx, delivery.Lane)
@@ -80,19 +80,21 @@ func (l *Ledger) Apply(ctx context.Context, deliveries ...Delivery) error {
 
 // Seal ends a lane whose last batch, seq, may or may not have run. If that batch
 // was applied from the journal, Seal returns it packed; if not, it never will be.
-// All earlier batches must be in the ledger.
+// All earlier batches must be in the ledger. The watermark goes past anything
+// that Redis has, so a Redis that did count the batch loads its counters again.
 func (l *Ledger) Seal(ctx context.Context, lane Lane, seq int64) (string, error) {
 	var packed []byte
-	err := pgx.BeginFunc(ctx, l.db, func(tx pgx.Tx) error {
+	err := change.Transact(ctx, l.db, func(tx pgx.Tx) error {
 		watermark, err := l.lock(ctx, tx, lane)
 		if err != nil {
 			return err
 		}
-		if watermark < seq {
-			return store.New(tx).LaneAdvance(ctx, store.LaneAdvanceParams{ID: lane.ID, Watermark: seq})
+		if watermark >= seq {
+			if packed, err = store.New(tx).LaneLastBatch(ctx, lane.ID); err != nil {
+				return err
+			}
 		}
-		packed, err = store.New(tx).LaneLastBatch(ctx, lane.ID)
-		return err
+		return store.New(tx).LaneAdvance(ctx, store.LaneAdvanceParams{ID: lane.ID, Watermark: seq + 1, LastBatch: packed})
 	})
 	return string(packed), err
 }

@@ -133,7 +133,7 @@ func TestMarksArePrunedOnlyLongAfterTheirEnd(t *testing.T) {
 	ledger, store, clock := newLedger(t)
 	entry := call(1, 10, 1)
 	entry.Mark = usage.Mark{ID: [16]byte{1}, At: clock.Now().UnixMilli(), Expires: clock.Now().Add(time.Minute).UnixMilli()}
-	for seq, want := range []int64{10, 10, 20} {
+	for seq, want := range []int64{10, 10, 10, 20} {
 		require.NoError(t, ledger.PruneMarks(t.Context()))
 		require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Batches: []usage.Batch{batch(int64(seq+1), entry, entry)}}))
 		assert.Equal(t, want, totals(t, store, 1).Included)

@@ -9,9 +9,40 @@ import (
 	"github.com/headroom/headroom/internal/usage/store"
 )
 
-// markGrace is how long after its end a mark still turns away a repeat that
-// was made in time and is posted late.
-const markGrace = time.Hour
+// markGrace is how long after its end a mark still turns away a repeat. A hold
+// may be settled an hour late, and the settlement may be posted later still.
+const markGrace = 2 * time.Hour
+
+// marks holds counted marks by ID.
+type marks map[[16]byte][]Mark
+
+func readMarks(ctx context.Context, queries *store.Queries, ids ...pgtype.UUID) (marks, error) {
+	rows, err := queries.MarkList(ctx, ids)
+	counted := make(marks, len(ids))
+	for _, row := range rows {
+		counted[row.ID.Bytes] = append(counted[row.ID.Bytes], Mark{row.ID.Bytes, row.AtMs, row.ExpiresMs, row.Value})
+	}
+	return counted, err
+}
+
+// repeatedBy returns the mark that mark repeats, whichever of them came first.
+func (m marks) repeatedBy(mark Mark) (Mark, bool) {
+	for _, other := range m[mark.ID] {
+		if mark.At < other.Expires && other.At < mark.Expires {
+			return other, true
+		}
+	}
+	return Mark{}, false
+}
+
+func (m Mark) uuid() pgtype.UUID { return pgtype.UUID{Bytes: m.ID, Valid: true} }
+
+// Counted returns the mark in the ledger that mark would repeat, if there is one.
+func (l *Ledger) Counted(ctx context.Context, mark Mark) (first Mark, found bool, err error) {
+	counted, err := readMarks(ctx, store.New(l.db), mark.uuid())
+	first, found = counted.repeatedBy(mark)
+	return first, found, err
+}
 
 // addMarked adds the first entry of each mark, and cancels the others.
 func (p *posting) addMarked(ctx context.Context, entries []*Entry) error {
@@ -23,32 +54,25 @@ func (p *posting) addMarked(ctx context.Context, entries []*Entry) error {
 	}
 	ids := make([]pgtype.UUID, len(entries))
 	for i, e := range entries {
-		ids[i] = pgtype.UUID{Bytes: e.Mark.ID, Valid: true}
+		ids[i] = e.Mark.uuid()
 	}
-	stored, err := p.queries.MarkList(ctx, ids)
+	counted, err := readMarks(ctx, p.queries, ids...)
 	if err != nil {
 		return err
 	}
-	expiry := make(map[[16]byte]int64, len(stored))
-	for _, mark := range stored {
-		expiry[mark.ID.Bytes] = mark.ExpiresMs
-	}
 
-	fresh := make(map[[16]byte]int64, len(entries))
+	var fresh store.MarkInsertParams
 	for _, e := range entries {
-		if e.Mark.At < max(expiry[e.Mark.ID], fresh[e.Mark.ID]) {
+		if _, repeat := counted.repeatedBy(e.Mark); repeat {
 			p.cancel(e)
 			continue
 		}
-		fresh[e.Mark.ID] = e.Mark.Expires
 		p.add(e)
+		counted[e.Mark.ID] = append(counted[e.Mark.ID], e.Mark)
+		fresh.Ids, fresh.Vals = append(fresh.Ids, e.Mark.uuid()), append(fresh.Vals, e.Mark.Value)
+		fresh.Ats, fresh.Expires = append(fresh.Ats, e.Mark.At), append(fresh.Expires, e.Mark.Expires)
 	}
-	var marks store.MarkSetParams
-	for id, expires := range fresh {
-		marks.Ids = append(marks.Ids, pgtype.UUID{Bytes: id, Valid: true})
-		marks.Expires = append(marks.Expires, expires)
-	}
-	return p.queries.MarkSet(ctx, marks)
+	return p.queries.MarkInsert(ctx, fresh)
 }
 
 // cancel leaves a repeat out of the totals. Redis did count it, and gets the

@@ -73,11 +73,11 @@ INSERT INTO usage_details (lines, created_at) VALUES (@lines, @now);
 SELECT pg_advisory_xact_lock(hashtext('headroom usage marks'));
 
 -- name: MarkList :many
-SELECT id, expires_ms FROM usage_marks WHERE id = ANY (@ids::uuid[]);
+SELECT id, at_ms, expires_ms, value FROM usage_marks WHERE id = ANY (@ids::uuid[]);
 
--- name: MarkSet :exec
-INSERT INTO usage_marks (id, expires_ms) SELECT unnest(@ids::uuid[]), unnest(@expires::bigint[])
-ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms;
+-- name: MarkInsert :exec
+INSERT INTO usage_marks (id, at_ms, expires_ms, value)
+SELECT unnest(@ids::uuid[]), unnest(@ats::bigint[]), unnest(@expires::bigint[]), unnest(@vals::bigint[]);
 
 -- name: MarkDeleteExpired :execrows
 DELETE FROM usage_marks WHERE ctid = ANY (ARRAY(

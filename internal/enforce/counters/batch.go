@@ -8,8 +8,8 @@ import (
 )
 
 // Batch is the script's reply, which is also what the journal holds: the time,
-// the count of charged calls and the length of the notes; then each call's note,
-// which says whose it is; then each call's result.
+// the count of charged calls and the length of the notes; then each call's
+// result; then each call's note, which says whose it is.
 type Batch string
 
 const batchHeadSize = 3
@@ -28,7 +28,8 @@ func (b Batch) split() (now int64, notes string, results numbers, ok bool) {
 	if length < 0 || length > int64(len(b)-start) {
 		return 0, "", "", false
 	}
-	return numbers(b).at(0), string(b[start : start+length]), numbers(b[start+length:]), true
+	end := len(b) - int(length)
+	return numbers(b).at(0), string(b[end:]), numbers(b[start:end]), true
 }
 
 // Entries calls each for the ledger entry of every charged call. It reuses the entry.
@@ -79,7 +80,9 @@ func appendNote(notes []byte, c *Call) []byte {
 		notes = binary.AppendVarint(notes, c.Cost)
 	}
 	if marked {
-		notes = binary.AppendVarint(binary.AppendVarint(notes, c.Mark.At), c.Mark.Expires)
+		for _, n := range [...]int64{c.Mark.At, c.Mark.Expires, c.Mark.Value} {
+			notes = binary.AppendVarint(notes, n)
+		}
 		notes = append(notes, c.Mark.ID[:]...)
 	}
 	return notes
@@ -107,7 +110,7 @@ func readNote(notes []byte, entry *usage.Entry) (rest []byte, adjusted int64, ok
 		entry.Calls, adjusted = 0, next()
 	}
 	if flags&noteMarked != 0 {
-		entry.Mark.At, entry.Mark.Expires = next(), next()
+		entry.Mark.At, entry.Mark.Expires, entry.Mark.Value = next(), next(), next()
 		ok = ok && len(rest) >= len(entry.Mark.ID)
 		rest = rest[copy(entry.Mark.ID[:], rest):]
 	}

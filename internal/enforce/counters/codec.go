@@ -19,8 +19,11 @@ func appendNumbers(packed []byte, values ...int64) []byte {
 	return packed
 }
 
-func setNumber(packed []byte, index int, value int64) {
-	appendNumbers(packed[:index*numberSize], value)
+func appendShorts(packed []byte, values ...int) []byte {
+	for _, value := range values {
+		packed = binary.LittleEndian.AppendUint16(packed, uint16(value))
+	}
+	return packed
 }
 
 // numbers is a script's packed numbers.
@@ -68,7 +71,7 @@ func (n name) appendTo(packed []byte) []byte {
 // nameList gives each name its place, from 1, in a script's list of names.
 type nameList struct {
 	packed []byte
-	places map[name]int64
+	places map[name]int
 }
 
 func (l *nameList) reset() {
@@ -76,14 +79,14 @@ func (l *nameList) reset() {
 	clear(l.places)
 }
 
-func (l *nameList) place(n name) int64 {
+func (l *nameList) place(n name) int {
 	place, ok := l.places[n]
 	if !ok {
 		if l.places == nil {
-			l.places = map[name]int64{}
+			l.places = map[name]int{}
 		}
 		l.packed = n.appendTo(l.packed)
-		place = int64(len(l.packed) / nameSize)
+		place = len(l.packed) / nameSize
 		l.places[n] = place
 	}
 	return place

@@ -12,14 +12,13 @@ import (
 
 func adjustment() (Batch, usage.Entry) {
 	call := Call{
-		Op: Adjust, Cost: 12, Mark: usage.Mark{ID: [16]byte{9}, At: 1, Expires: 2},
+		Op: Adjust, Cost: 12, Mark: usage.Mark{ID: [16]byte{9}, At: 1, Expires: 2, Value: 3},
 		Origin: usage.Origin{Account: 1, Key: 2, Endpoint: 3, Period: 1_800_000_000, Minute: 5}, Tariff: usage.Tariff{Price: 6, Since: 7},
 	}
 	included := usage.Counter{Account: 1, Period: call.Period, Kind: usage.Included}
 	note := appendNote(nil, &call)
-	packed := append(appendNumbers(nil, 1000, 1, int64(len(note))), note...)
-	packed = appendNumbers(packed, int64(Charged)|3<<6|4<<20, counterSlot(included), 10, 77, 100)
-	return Batch(packed), usage.Entry{
+	packed := appendNumbers(nil, 1000, 1, int64(len(note)), int64(Charged)|3<<6|4<<20, counterSlot(included), 10, 77, 100)
+	return Batch(append(packed, note...)), usage.Entry{
 		Origin: call.Origin, Tariff: call.Tariff, Mark: call.Mark, Unbilled: 2,
 		Draws: []usage.Draw{{Counter: included, Units: 10, Gen: 77}},
 	}

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"sync"
 	"time"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 	"github.com/redis/go-redis/v9/maintnotifications"
 )
 
@@ -34,12 +32,8 @@ func (m Mode) Shards() int {
 
 const connectTimeout = 5 * time.Second
 
-// go-redis would log every failed attempt of an outage. Its errors reach our own log.
-var quietClient = sync.OnceFunc(logging.Disable)
-
 // Connect returns a client once Redis has answered. Its errors never hold the URL's password.
 func Connect(ctx context.Context, address string, mode Mode) (redis.UniversalClient, error) {
-	quietClient()
 	client, err := newClient(address, mode)
 	if err != nil {
 		if malformed, ok := errors.AsType[*url.Error](err); ok {

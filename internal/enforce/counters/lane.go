@@ -26,12 +26,14 @@ type lane struct {
 	id      usage.Lane
 	// seq is the last batch that was answered.
 	seq int64
-	// inDoubt is set while batch seq+1 may have run unanswered, and journalled
-	// says how that batch was sent.
-	inDoubt, journalled bool
-	request             request
-	sent                time.Time
-	answered            int64
+	// inDoubt is set while batch seq+1 may have run unanswered. owes says whether
+	// that batch had calls, and journalled how it was sent.
+	inDoubt, owes, journalled bool
+	// since is a time by which none of the waiting calls had come, or zero if none waits.
+	since    time.Time
+	request  request
+	sent     time.Time
+	answered int64
 }
 
 func newLane(shard *Shard, journal Journal) *lane {
@@ -48,21 +50,18 @@ func (l *lane) reopen() {
 func (l *lane) run(ctx context.Context) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	for {
+	for ctx.Err() == nil {
 		if l.inDoubt {
-			l.serve()
-		}
-		if l.inDoubt {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(fencePause):
-				continue
+			if l.serve(); l.inDoubt {
+				select {
+				case <-ctx.Done():
+				case <-time.After(fencePause):
+				}
 			}
+			continue
 		}
 		select {
 		case <-ctx.Done():
-			return
 		case c := <-l.shard.waiting:
 			l.serve(c)
 		case <-ticker.C:
@@ -70,6 +69,9 @@ func (l *lane) run(ctx context.Context) {
 				l.serve()
 			}
 		}
+	}
+	if l.inDoubt && l.owes {
+		l.journal.Lost(l.id, l.seq+1)
 	}
 }
 
@@ -84,13 +86,20 @@ func (l *lane) serve(first ...*Call) {
 			more = false
 		}
 	}
+	packed := time.Now()
+	if l.since.IsZero() {
+		l.since = packed
+	}
 	err := l.exchange()
+	if l.since = (time.Time{}); len(l.shard.waiting) > 0 {
+		l.since = packed
+	}
 	l.shard.outage.Report(err)
 	if err != nil {
-		l.inDoubt = true
+		l.inDoubt, l.owes = true, len(first) > 0 || (l.inDoubt && l.owes)
 		l.journal.Failed()
 		for _, c := range l.request.calls {
-			c.finish(Result{Status: Down})
+			c.finish(Result{Status: Down, Sent: true})
 		}
 		l.shard.turnAway()
 	}
@@ -130,16 +139,18 @@ func (l *lane) exchange() error {
 	return errUnsteady
 }
 
-// send tries until the timeout, and at least twice with time to spare: a node
-// that was itself held up then finds the stored reply, and does not degrade.
+// send tries until the oldest call has waited for the timeout, and at least twice
+// with time to spare: a node that was itself held up then finds the stored
+// reply, and does not degrade.
 func (l *lane) send() (Batch, error) {
 	s, r := l.shard, &l.request
-	packed := r.finish(s.Clock.forScript(), l.id, l.seq+1, l.journalled)
+	head, calls := r.finish(s.Clock.forScript(), l.id, l.seq+1, l.journalled)
 	l.sent = time.Now()
-	end, deadline := l.sent.Add(s.Timeout), l.sent.Add(s.Timeout*3/4)
+	end := l.sent.Add(max(s.Timeout/2, s.Timeout-l.sent.Sub(l.since)))
+	deadline := end.Add(-s.Timeout / 4)
 	for attempt := 0; ; attempt++ {
 		ctx, cancel := context.WithDeadline(context.Background(), deadline)
-		reply, err := batchScript.Run(ctx, s.Client, r.keys, packed, r.names.packed, r.notes).Text()
+		reply, err := batchScript.Run(ctx, s.Client, r.keys, head, r.names.packed, calls, r.notes).Text()
 		cancel()
 		if err == nil || (attempt > 0 && time.Until(end) < retryPause) {
 			return Batch(reply), err

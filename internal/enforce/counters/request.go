@@ -1,6 +1,7 @@
 package counters
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"slices"
 	"strconv"
@@ -11,115 +12,117 @@ import (
 
 const (
 	day = 24 * 60 * 60 * 1000
+	// A ledger counter that is idle in Redis is kept for longer than any period,
+	// so that it is there if its account comes back while Postgres is down.
+	counterLife = 50 * day
 
-	// Lua unpacks at most 8,000 values at once, and the largest call takes about 800.
-	fullNumbers = 6500
-	fullCalls   = 256
+	fullCalls = 256
 )
 
-// The numbers at the head of a batch.
-const (
-	headNow = iota
-	headEpoch
-	headSeq
-	headJournalled
-	headFrom
-	headUntil
-	headLife
-	headFirstCall
-	headSize
-)
-
-// request packs calls into the arguments of batch.lua. Its numbers are the
-// head, then each plan's limits once, then the calls.
+// request packs calls into the arguments of batch.lua.
 type request struct {
 	calls []*Call
 	keys  []string
 	names nameList
 	notes []byte
 
-	head, body        []byte
-	plans             []*policy.Plan
-	planPlaces        []int64
-	keyPlaces         map[string]int64
-	from, until, life int64
+	// limits has each plan's limits once. The calls in body follow them.
+	head, limits, body []byte
+	plans              []*policy.Plan
+	planPlaces         []int
+	keyPlaces          map[string]int
+	from, until, life  int64
 }
 
 func (r *request) reset(hash string, lane int64) {
 	r.calls, r.keys, r.notes = r.calls[:0], append(r.keys[:0], hash), r.notes[:0]
-	r.head, r.body = append(r.head[:0], make([]byte, headSize*numberSize)...), r.body[:0]
-	r.plans, r.planPlaces = r.plans[:0], r.planPlaces[:0]
-	r.from, r.until, r.life = 0, policy.Never, day
+	r.limits, r.body, r.plans, r.planPlaces = r.limits[:0], r.body[:0], r.plans[:0], r.planPlaces[:0]
+	r.from, r.until, r.life = 0, policy.Never, counterLife
 	clear(r.keyPlaces)
 	r.names.reset()
 	r.names.place(laneName(lane))
 }
 
-func (r *request) full() bool {
-	return len(r.calls) >= fullCalls || len(r.head)+len(r.body) >= fullNumbers*numberSize
+func (r *request) full() bool { return len(r.calls) >= fullCalls }
+
+// finish returns the batch's numbers, and its plans and calls. No call may be added after it.
+func (r *request) finish(now int64, lane usage.Lane, seq int64, journalled bool) (head, calls []byte) {
+	r.head = appendNumbers(r.head[:0], now, lane.Epoch, seq, flag(journalled), r.from, r.until, r.life, int64(len(r.limits)+1))
+	r.limits = append(r.limits, r.body...)
+	return r.head, r.limits
 }
 
-// finish returns the batch's numbers. No call may be added after it.
-func (r *request) finish(now int64, lane usage.Lane, seq int64, journalled bool) []byte {
-	firstCall := int64(len(r.head)/numberSize + 1)
-	appendNumbers(r.head[:0], now, lane.Epoch, seq, flag(journalled), r.from, r.until, r.life, firstCall)
-	r.head = append(r.head, r.body...)
-	return r.head
-}
-
-// add packs a call: twelve numbers, then the id and size of each counter, the
-// bursts, the keys of its logs, and its mark's expiry and memo.
+// add packs a call as decide.lua unpacks it: its head, its key's offset, each
+// counter, each burst, the keys of its logs, and its mark's expiry and memo.
 func (r *request) add(c *Call) {
 	r.calls, r.notes = append(r.calls, c), appendNote(r.notes, c)
 	r.from, r.until = max(r.from, c.From), min(r.until, c.Until)
+	limits, counters := c.Limits(), len(c.Allowances)+int(flag(c.Capped()))
 
-	var keyState, markKey int64
+	var keyState, markKey int
 	if c.Capped() || (c.Plan != nil && c.Plan.Keyed) {
 		keyState = r.names.place(keyName(c.Key))
 	}
 	if c.Once.Expires != 0 {
 		markKey = r.key("once:" + hex.EncodeToString(c.Once.ID[:]))
 	}
-	start, allowances := len(r.body), int64(len(c.Allowances))
-	body := appendNumbers(r.body, 0, int64(c.Op), c.Cost, r.limits(c.Plan),
-		r.names.place(accountName(c.Account)), keyState, WindowOffset(c.Account), WindowOffset(c.Key),
-		allowances, allowances+flag(c.Capped()), int64(len(c.Bursts)), markKey)
+	start := len(r.body)
+	body := appendShorts(append(r.body, 0, 0, byte(c.Op)), r.placeOf(c), r.names.place(accountName(c.Account)), keyState)
+	body = appendShorts(append(body, byte(len(c.Allowances)), byte(counters), byte(len(c.Bursts))), markKey)
+	body = appendNumbers(body, c.Cost, WindowOffset(c.Account))
+	if keyState != 0 {
+		body = appendNumbers(body, WindowOffset(c.Key))
+	}
 	for i := range c.Allowances {
-		body = appendNumbers(body, counterSlot(c.Allowances[i].Counter), c.Allowances[i].Size)
+		body = c.appendCounter(body, &c.Allowances[i])
 	}
 	if c.Capped() {
-		body = appendNumbers(body, counterSlot(c.Cap.Counter), c.Cap.Size)
+		body = c.appendCounter(body, &c.Cap)
 	}
 	for i := range c.Bursts {
 		b := &c.Bursts[i]
-		body = appendNumbers(body, burstSlot(b), b.Tokens, b.Refill, flag(b.LiftsAll), r.lasting(refillTime(b.Tokens, b.Refill, policy.BurstWindow)))
+		life := c.counterLife(b.Ends)
+		if b.Refill > 0 {
+			life = r.lasting(refillTime(b.Tokens, b.Refill, policy.BurstWindow))
+		}
+		body = appendNumbers(append(appendNumbers(body, burstSlot(b), b.Tokens, b.Refill), byte(flag(b.LiftsAll))), life)
 	}
-	for i, limits := 0, c.Limits(); i < len(limits); i++ {
+	for i := range limits {
 		if limits[i].Algorithm == policy.Log {
-			body = appendNumbers(body, r.logKey(c, &limits[i]))
+			body = appendShorts(body, r.logKey(c, &limits[i]))
 		}
 	}
 	if markKey != 0 {
 		body = appendNumbers(appendNumbers(body, c.Once.Expires), c.Memo...)
 	}
-	setNumber(body, start/numberSize, int64((len(body)-start)/numberSize))
+	appendShorts(body[:start], len(body)-start)
 	r.body = body
 }
 
-// limits returns where a plan's limits are: their count, then nine numbers for each.
-func (r *request) limits(plan *policy.Plan) int64 {
-	if i := slices.Index(r.plans, plan); i >= 0 {
+func (c *Call) appendCounter(body []byte, a *usage.Allowance) []byte {
+	return binary.LittleEndian.AppendUint32(appendNumbers(body, counterSlot(a.Counter), a.Size), uint32(c.counterLife(a.Ends)/1000))
+}
+
+// counterLife drops the counter of a grant that ends a day after it does.
+func (c *Call) counterLife(ends int64) int64 {
+	if ends == 0 {
+		return counterLife
+	}
+	return min(counterLife, max(0, ends-c.Minute*60_000)+day)
+}
+
+// placeOf returns where the call's limits are: their count, then each limit.
+func (r *request) placeOf(c *Call) int {
+	if i := slices.Index(r.plans, c.Plan); i >= 0 {
 		return r.planPlaces[i]
 	}
-	place := int64(len(r.head)/numberSize + 1)
-	r.plans, r.planPlaces = append(r.plans, plan), append(r.planPlaces, place)
-	limits := (&Call{Plan: plan}).Limits()
-	r.head = appendNumbers(r.head, int64(len(limits)))
+	place, limits := len(r.limits)+1, c.Limits()
+	r.plans, r.planPlaces = append(r.plans, c.Plan), append(r.planPlaces, place)
+	r.limits = append(r.limits, byte(len(limits)))
 	for i := range limits {
 		l := &limits[i]
-		life := r.lasting(max(2*l.Window, refillTime(l.Capacity, l.Units, l.Window)))
-		r.head = appendNumbers(r.head, limitSlot(l), int64(l.Algorithm), flag(l.Keyed), flag(l.Shadow),
-			l.Units, l.Window, l.Capacity, flag(l.Short), life)
+		r.limits = append(appendNumbers(r.limits, limitSlot(l)), byte(l.Algorithm), byte(flag(l.Keyed)), byte(flag(l.Shadow)), byte(flag(l.Short)))
+		r.limits = appendNumbers(r.limits, l.Units, l.Window, l.Capacity, r.lasting(max(2*l.Window, refillTime(l.Capacity, l.Units, l.Window))))
 	}
 	return place
 }
@@ -138,7 +141,7 @@ func refillTime(capacity, rate, window int64) int64 {
 	return int64(float64(capacity) / float64(rate) * float64(window))
 }
 
-func (r *request) logKey(c *Call, l *policy.Limit) int64 {
+func (r *request) logKey(c *Call, l *policy.Limit) int {
 	owner := accountName(c.Account)
 	if l.Keyed {
 		owner = keyName(c.Key)
@@ -147,14 +150,14 @@ func (r *request) logKey(c *Call, l *policy.Limit) int64 {
 }
 
 // key declares one of the shard's other keys, and returns its place in KEYS.
-func (r *request) key(suffix string) int64 {
+func (r *request) key(suffix string) int {
 	place, ok := r.keyPlaces[suffix]
 	if !ok {
 		if r.keyPlaces == nil {
-			r.keyPlaces = map[string]int64{}
+			r.keyPlaces = map[string]int{}
 		}
 		r.keys = append(r.keys, r.keys[0]+":"+suffix)
-		place = int64(len(r.keys))
+		place = len(r.keys)
 		r.keyPlaces[suffix] = place
 	}
 	return place

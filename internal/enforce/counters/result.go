@@ -30,6 +30,8 @@ type Result struct {
 	Status Status
 	// Now is Redis's time, in Unix milliseconds.
 	Now int64
+	// Sent is set on a call that is Down although Redis may have run it.
+	Sent bool
 	// Order rises with each result that this node gets from the shard.
 	Order int64
 

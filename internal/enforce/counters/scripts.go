@@ -11,7 +11,7 @@ import (
 var lua embed.FS
 
 var (
-	batchScript  = script("arithmetic", "log", "decide", "batch")
+	batchScript  = script("arithmetic", "bursts", "log", "decide", "batch")
 	loadScript   = script("load")
 	verifyScript = script("verify")
 	trimScript   = script("trim")

@@ -25,8 +25,8 @@ type Journal interface {
 	Ran(lane usage.Lane, seq int64, batch Batch, journalled bool)
 	// Void takes a batch that ran although its callers were answered without it.
 	Void(batch Batch)
-	// Lost takes a lane that has ended because Redis went back. Its last batch,
-	// seq, was not answered, but may have run in what Redis lost.
+	// Lost takes a lane that has ended without learning whether its last batch,
+	// seq, ran: Redis went back, or the node is stopping.
 	Lost(lane usage.Lane, seq int64)
 	// Failed says that Redis did not answer, so memory may hold the only copy.
 	Failed()

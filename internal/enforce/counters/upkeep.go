@@ -102,7 +102,7 @@ func (s *Shard) Load(ctx context.Context, rows []usage.Row, create bool) ([]usag
 	var names nameList
 	packed := appendNumbers(nil, s.Clock.forScript(), flag(create))
 	for _, row := range rows {
-		packed = appendNumbers(packed, names.place(counterState(row.Counter)), counterSlot(row.Counter),
+		packed = appendNumbers(packed, int64(names.place(counterState(row.Counter))), counterSlot(row.Counter),
 			row.Total, row.Gen, row.GenUnits, row.Version)
 	}
 	reply, err := loadScript.Run(ctx, s.Client, []string{s.hash}, packed, names.packed).Text()

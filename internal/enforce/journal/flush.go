@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/enforce/counters"
-	"github.com/headroom/headroom/internal/enforce/outage"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -26,7 +25,6 @@ const (
 )
 
 func (j *Journal) keepFlushing(ctx context.Context) {
-	trouble := outage.New(j.log, "writing usage to the ledger")
 	ticker := time.NewTicker(flushSoon)
 	defer ticker.Stop()
 	flushed, before := time.Now(), int64(0)
@@ -44,7 +42,7 @@ func (j *Journal) keepFlushing(ctx context.Context) {
 			}
 		}
 		flushCtx, cancel := context.WithTimeout(ctx, flushTimeout)
-		trouble.Report(j.Flush(flushCtx))
+		j.writing.Report(j.Flush(flushCtx))
 		cancel()
 		flushed, before = time.Now(), 0
 	}

@@ -46,8 +46,8 @@ type Journal struct {
 	// lostLanes counts the lanes that are Lost and not yet sealed.
 	lostLanes atomic.Int64
 	loads     chan *load
-	// reading follows whether the ledger can be read.
-	reading *outage.Tracker
+	// reading and writing follow whether the ledger can be reached.
+	reading, writing *outage.Tracker
 }
 
 type pending struct {
@@ -62,7 +62,7 @@ func New(ledger *usage.Ledger, shards counters.Shards, log *slog.Logger) *Journa
 		ledger: ledger, shards: shards, log: log, lanes: map[usage.Lane]*pending{},
 		flushing: make(chan struct{}, 1), tallyLane: usage.Lane{ID: counters.RandomID()},
 		urgent: make(chan struct{}, 1), loads: make(chan *load),
-		reading: outage.New(log, "reading the ledger"),
+		reading: outage.New(log, "reading the ledger"), writing: outage.New(log, "writing usage to the ledger"),
 	}
 }
 

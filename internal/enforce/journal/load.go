@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/enforce/policy"
@@ -106,14 +107,14 @@ func (j *Journal) readLedger(ctx context.Context, wanted []usage.Counter) ([]usa
 	if j.reading.Down() {
 		return nil, false
 	}
-	// After Redis has gone back, this node's own usage belongs in the base. If it
-	// cannot be flushed now, it arrives with a reload.
-	if j.lostLanes.Load() > 0 {
-		flushCtx, cancel := context.WithTimeout(ctx, storeTimeout)
-		_ = j.Flush(flushCtx)
-		cancel()
+	// After Redis has gone back, this node's own usage belongs in the base. What
+	// is not flushed in time arrives with a reload.
+	timeout := j.shards[0].Timeout
+	for end := time.Now().Add(timeout); j.lostLanes.Load() > 0 && time.Now().Before(end) && !j.writing.Down(); {
+		time.Sleep(time.Millisecond)
 	}
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	// With the default timeout, callers have their answer within a second.
+	ctx, cancel := context.WithTimeout(ctx, 3*timeout)
 	defer cancel()
 	rows, err := j.ledger.Rows(ctx, wanted)
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {

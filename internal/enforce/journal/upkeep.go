@@ -79,6 +79,18 @@ func (j *Journal) Verify(ctx context.Context) error {
 	return err
 }
 
+// Counted returns the mark in the ledger that mark would repeat. It finds none
+// while Postgres is down; the ledger then drops the repeat when it is posted.
+func (j *Journal) Counted(ctx context.Context, mark usage.Mark) (usage.Mark, bool) {
+	if j.reading.Down() {
+		return usage.Mark{}, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	first, found, err := j.ledger.Counted(ctx, mark)
+	return first, found && err == nil
+}
+
 // Drain brings the ledger up to date with all that any node has charged to a
 // shard. If Redis is down, other nodes have flushed on their own.
 func (j *Journal) Drain(ctx context.Context, shard *counters.Shard) error {

@@ -47,5 +47,6 @@ type Key struct {
 	Revoked bool
 	// Counted is whether the key's units count against Cap, which may be usage.Unlimited.
 	Counted bool
+	edition int32
 	Cap     int64
 }

@@ -28,12 +28,14 @@ type Cache struct {
 	// updating is a lock that can be waited for with a deadline.
 	updating chan struct{}
 	version  atomic.Int64
+	// edition counts the times that everything was read, to tell keys that are gone.
+	edition int32
 
 	endpoints atomic.Pointer[endpoints.Table]
 	plans     *xsync.Map[int64, *Plan]
 	accounts  *xsync.Map[int64, *Account]
 	keys      *xsync.Map[[32]byte, Key]
-	tokens    *xsync.Map[[32]byte, access.Role]
+	tokens    atomic.Pointer[map[[32]byte]access.Role]
 }
 
 // New returns an empty cache of the policy in pool.
@@ -41,7 +43,7 @@ func New(pool *pgxpool.Pool, now func() time.Time, log *slog.Logger) *Cache {
 	c := &Cache{
 		pool: pool, now: now, log: log, updating: make(chan struct{}, 1),
 		plans: xsync.NewMap[int64, *Plan](), accounts: xsync.NewMap[int64, *Account](),
-		keys: xsync.NewMap[[32]byte, Key](), tokens: xsync.NewMap[[32]byte, access.Role](),
+		keys: xsync.NewMap[[32]byte, Key](),
 	}
 	c.version.Store(noVersion)
 	return c
@@ -61,6 +63,5 @@ func (c *Cache) Account(id int64) (*Account, bool) { return c.accounts.Load(id) 
 
 // Role returns the role of an API token, or "" if it is unknown or revoked.
 func (c *Cache) Role(token string) access.Role {
-	role, _ := c.tokens.Load(keys.Hash(token))
-	return role
+	return (*c.tokens.Load())[keys.Hash(token)]
 }

@@ -56,6 +56,8 @@ type Burst struct {
 	// Refill is 0 for a one-time pot.
 	Refill   int64
 	LiftsAll bool
+	// Ends is 0 if the grant has no end.
+	Ends int64
 }
 
 // Lifts reports whether the burst's tokens can pay for the limit.
@@ -160,16 +162,20 @@ func (t Terms) withGrants(live []*grants.Grant, key int64) *Terms {
 
 	before := 0
 	for _, g := range usable {
+		var ends int64
+		if g.EndsAt != nil {
+			ends = endOf(g)
+		}
 		if g.ExtraUnits > 0 {
 			counter := usage.Counter{Account: account, Kind: usage.GrantUnits, Ref: g.ID}
-			t.Allowances = append(t.Allowances, usage.Allowance{Counter: counter, Size: g.ExtraUnits})
+			t.Allowances = append(t.Allowances, usage.Allowance{Counter: counter, Size: g.ExtraUnits, Ends: ends})
 			if endOf(g) < t.PeriodEnd {
 				before++
 			}
 		}
 		if g.BurstTokens > 0 {
 			t.Bursts = append(t.Bursts, Burst{
-				Grant: g.ID, Tokens: g.BurstTokens, Refill: g.RefillMilliPerSecond, LiftsAll: g.Lifts == grants.LiftsAll,
+				Grant: g.ID, Tokens: g.BurstTokens, Refill: g.RefillMilliPerSecond, LiftsAll: g.Lifts == grants.LiftsAll, Ends: ends,
 			})
 		}
 	}

@@ -59,10 +59,10 @@ func (c *Cache) update(ctx context.Context, db change.DB) error {
 	// A version that went down is a restored backup.
 	everything := c.Version() == noVersion || version < c.Version()
 	var changed map[change.Kind][]int64
-	if !everything {
-		if changed, err = change.Since(ctx, db, c.Version()); err != nil {
-			return err
-		}
+	if everything {
+		c.edition++
+	} else if changed, err = change.Since(ctx, db, c.Version()); err != nil {
+		return err
 	}
 	for _, step := range []struct {
 		kind change.Kind
@@ -79,6 +79,9 @@ func (c *Cache) update(ctx context.Context, db change.DB) error {
 				return fmt.Errorf("load %s policy: %w", step.kind, err)
 			}
 		}
+	}
+	if everything {
+		c.keys.DeleteMatching(func(_ [32]byte, key Key) (drop, stop bool) { return key.edition != c.edition, false })
 	}
 	c.version.Store(version)
 	return nil
@@ -131,7 +134,7 @@ func (c *Cache) loadKeys(ctx context.Context, db change.DB, ids []int64) error {
 	return keys.Load(ctx, db, ids, func(source keys.Key, secrets []keys.Secret) {
 		account, _ := c.accounts.Load(source.AccountID)
 		key := Key{
-			ID: source.ID, Account: account, Revoked: source.RevokedAt != nil,
+			ID: source.ID, Account: account, Revoked: source.RevokedAt != nil, edition: c.edition,
 			Counted: source.EverCapped, Cap: *cmp.Or(source.Cap, new(int64(usage.Unlimited))),
 		}
 		for _, secret := range secrets {
@@ -141,16 +144,18 @@ func (c *Cache) loadKeys(ctx context.Context, db change.DB, ids []int64) error {
 	})
 }
 
-func (c *Cache) loadTokens(ctx context.Context, db change.DB, ids []int64) error {
-	tokens, err := store.New(db).TokenList(ctx, ids)
-	for _, token := range tokens {
-		if token.Revoked {
-			c.tokens.Delete([32]byte(token.Hash))
-		} else {
-			c.tokens.Store([32]byte(token.Hash), access.Role(token.Role))
-		}
+// loadTokens reads them all, as they are few.
+func (c *Cache) loadTokens(ctx context.Context, db change.DB, _ []int64) error {
+	tokens, err := store.New(db).TokenListLive(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	roles := make(map[[32]byte]access.Role, len(tokens))
+	for _, token := range tokens {
+		roles[[32]byte(token.Hash)] = access.Role(token.Role)
+	}
+	c.tokens.Store(&roles)
+	return nil
 }
 
 func millisOrNever(t *time.Time) int64 {

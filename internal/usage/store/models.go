@@ -10,5 +10,7 @@ import (
 
 type UsageMark struct {
 	ID        pgtype.UUID
+	AtMs      int64
 	ExpiresMs int64
+	Value     int64
 }

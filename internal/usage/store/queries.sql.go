@@ -382,8 +382,30 @@ func (q *Queries) MarkDeleteExpired(ctx context.Context, arg MarkDeleteExpiredPa
 	return result.RowsAffected(), nil
 }
 
+const markInsert = `-- name: MarkInsert :exec
+INSERT INTO usage_marks (id, at_ms, expires_ms, value)
+SELECT unnest($1::uuid[]), unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::bigint[])
+`
+
+type MarkInsertParams struct {
+	Ids     []pgtype.UUID
+	Ats     []int64
+	Expires []int64
+	Vals    []int64
+}
+
+func (q *Queries) MarkInsert(ctx context.Context, arg MarkInsertParams) error {
+	_, err := q.db.Exec(ctx, markInsert,
+		arg.Ids,
+		arg.Ats,
+		arg.Expires,
+		arg.Vals,
+	)
+	return err
+}
+
 const markList = `-- name: MarkList :many
-SELECT id, expires_ms FROM usage_marks WHERE id = ANY ($1::uuid[])
+SELECT id, at_ms, expires_ms, value FROM usage_marks WHERE id = ANY ($1::uuid[])
 `
 
 func (q *Queries) MarkList(ctx context.Context, ids []pgtype.UUID) ([]UsageMark, error) {
@@ -395,7 +417,12 @@ func (q *Queries) MarkList(ctx context.Context, ids []pgtype.UUID) ([]UsageMark,
 	var items []UsageMark
 	for rows.Next() {
 		var i UsageMark
-		if err := rows.Scan(&i.ID, &i.ExpiresMs); err != nil {
+		if err := rows.Scan(
+			&i.ID,
+			&i.AtMs,
+			&i.ExpiresMs,
+			&i.Value,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -412,21 +439,6 @@ SELECT pg_advisory_xact_lock(hashtext('headroom usage marks'))
 
 func (q *Queries) MarkLock(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, markLock)
-	return err
-}
-
-const markSet = `-- name: MarkSet :exec
-INSERT INTO usage_marks (id, expires_ms) SELECT unnest($1::uuid[]), unnest($2::bigint[])
-ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms
-`
-
-type MarkSetParams struct {
-	Ids     []pgtype.UUID
-	Expires []int64
-}
-
-func (q *Queries) MarkSet(ctx context.Context, arg MarkSetParams) error {
-	_, err := q.db.Exec(ctx, markSet, arg.Ids, arg.Expires)
 	return err
 }
 

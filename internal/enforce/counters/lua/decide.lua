@@ -1,231 +1,188 @@
--- One decision: weigh every limit, then charge all of them or none. Nothing
--- here writes to Redis. request.go has the layout of q, and result.go that of out.
+-- The decisions of a batch. Each weighs every limit, then charges all of them or
+-- none. Nothing here writes to Redis. request.go has the layout of the calls,
+-- and result.go that of the results.
+--
+-- A call's path is one loop on locals, since in Lua a function call or an
+-- upvalue costs as much as a limit does.
 
-local CHECK, ADJUST = 0, 2
-local CHARGED, UNTOUCHED, LOAD, REPEAT = 0, 1, 2, 3
-local SLIDING, FIXED, BUCKET = 0, 1, 2
-local LIMIT_SIZE, BURST_SIZE, BURST_WINDOW = 9, 5, 1000000
-
-local epoch, stored
-local states, changed, marks, out, o = {}, {}, {}, {}, 0
-
--- What the call in hand has found out, by its limits, bursts and counters.
-local limitSlot, limitLeft, limitExtra, burstSlot, counterSlot = {}, {}, {}, {}, {}
-
--- A state's own clock is now + state[2], and never goes back. So a step back
--- frees nothing, and the end of a jump ahead leaves no usage in the future.
-local function open(index)
-  local bytes = stored[index]
-  local state = bytes and decode(bytes) or { now, 0 }
-  if now < state[1] then
-    state[2], changed[index] = state[2] + state[1] - now, true
+-- Reads a plan's limits at calls[p].
+local function readLimits(calls, p)
+  local limits = {}
+  for i = 1, string.byte(calls, p) do
+    local id, algorithm, keyed, shadow, short, units, window, capacity, life =
+      unpackBytes('<dBBBBdddd', calls, p + 1 + 44 * (i - 1))
+    -- slot, state, left and extra belong to the call in hand.
+    limits[i] = {
+      id = id, algorithm = algorithm, keyed = keyed == 1, shadow = shadow == 1, short = short == 1,
+      units = units, window = window, capacity = capacity, expiry = now + life,
+      slot = 0, state = false, left = 0, extra = 0,
+    }
   end
-  state[1], states[index] = now, state
-  return state
+  return limits
 end
 
--- Time gone by counts at the lower of the old and new rate, so an edit refills nothing.
-local function refill(index, j, rate, window)
-  local state = states[index]
-  local t = now + state[2]
-  if state[j + 2] > 0 and state[j + 5] ~= rate then changed[index] = true end
-  state[j + 2], state[j + 3] =
-    refilled(state[j + 2], state[j + 3], t - state[j + 4], math.min(rate, state[j + 5]), window)
-  state[j + 4], state[j + 5] = t, rate
-end
+-- Decides the calls from calls[p] on. stored holds the states by index. Adds the
+-- results to out, and returns the count of charged calls, the states to write
+-- and the marks to set.
+local function decide(calls, p, stored, epoch, out)
+  local CHECK, ADJUST = 0, 2
+  local CHARGED, UNTOUCHED, LOAD, REPEAT = 0, 1, 2, 3
+  local SLIDING, FIXED, BUCKET = 0, 1, 2
+  local now, find, unpackBytes = now, find, unpackBytes
+  local states, changed, marks, plans, slots, sizes = {}, {}, {}, {}, {}, {}
+  local charged, o, last = 0, #out, #calls
 
-local function draw(state, j, units, generation)
-  state[j + 2] = state[j + 2] + units
-  out[o + 1], out[o + 2], out[o + 3] = state[j], units, generation
-  o = o + 3
-end
-
--- Brings bursts up to date, or returns false if a pot must be loaded.
-local function openBursts(index, b, count)
-  local state = states[index]
-  for i = 1, count do
-    local j = find(state, q[b])
-    if q[b + 2] > 0 then
-      j = j or add(state, q[b])
-      refill(index, j, q[b + 2], BURST_WINDOW)
-    elseif not j or state[j + 5] < epoch then
-      return false
-    end
-    state[j + 1], burstSlot[i] = now + q[b + 4], j
-    b = b + BURST_SIZE
+  -- A state's own clock is now + state[2], and never goes back. So a step back
+  -- frees nothing, and the end of a jump ahead leaves no usage in the future.
+  local function open(index)
+    local state = stored[index]
+    state = state and decode(state) or { now, 0 }
+    if now < state[1] then state[2], changed[index] = state[2] + state[1] - now, state end
+    state[1], states[index] = now, state
+    return state
   end
-  return true
-end
 
--- Returns the tokens, ms from now, of the bursts that lift a short or a long
--- limit, and whether any of those refills.
-local function tokensIn(ms, short, state, b, count)
-  local tokens, refills = 0, false
-  for i = 1, count do
-    if short or q[b + 3] == 1 then
-      local j = burstSlot[i]
-      local used = state[j + 2]
-      if q[b + 2] > 0 then used, refills = refilled(used, state[j + 3], ms, q[b + 2], BURST_WINDOW), true end
-      tokens = tokens + math.max(0, q[b + 1] - used)
-    end
-    b = b + BURST_SIZE
-  end
-  return tokens, refills
-end
+  while p <= last do
+    local length, op, plan, accountIndex, keyIndex, allowanceCount, counterCount, burstCount, markKey, cost, offset, at =
+      unpackBytes('<HBHHHBBBHdd', calls, p)
+    p = p + length
+    local account, key, keyOffset = states[accountIndex] or open(accountIndex), false, 0
+    if keyIndex > 0 then key, keyOffset, at = states[keyIndex] or open(keyIndex), unpackBytes('<d', calls, at) end
+    local head, status = o + 1, UNTOUCHED
+    out[head], o = LOAD, head
 
--- Pays need tokens, of which the long limits' part must come from bursts that lift all.
-local function payTokens(state, b, count, need, long)
-  local short = need - long
-  for i = 1, count do
-    local j = burstSlot[i]
-    local take = math.min(need, q[b + 1] - state[j + 2], q[b + 3] == 1 and need or short)
-    if take > 0 then
-      -- A refilling bucket is not restored from the ledger, so one generation serves for ever.
-      draw(state, j, take, q[b + 2] > 0 and 1 or state[j + 5])
-      need = need - take
-      if q[b + 3] == 0 then short = short - take end
-    end
-    b = b + BURST_SIZE
-  end
-end
-
-local function logReading(log, l, weight, account, bursts, burstCount)
-  local state, j, short = log.state, log.slot, q[l + 7] == 1
-  local used, wait = state[j + 2] - state[j + 3], 0
-  if q[l + 3] == 0 and q[l + 4] - used < weight then
-    local function tokens(ms) return (tokensIn(ms, short, account, bursts, burstCount)) end
-    wait = logWait(log, q[l + 4], weight, tokens, select(2, tokensIn(0, short, account, bursts, burstCount)))
-  end
-  return used, wait, used > 0 and state[j + 5] + log.window - log.time or 0
-end
-
--- Adds to out what the call that first had this mark left in it, if any did.
-local function recall(key)
-  local bytes = marks[key] or call('GET', KEYS[key])
-  local mark = bytes and decode(bytes)
-  if not mark or mark[1] <= now then return false end
-  for i = 2, #mark do out[o + i - 1] = mark[i] end
-  o = o + #mark - 1
-  return true
-end
-
--- Decides the call at q[p], adds its result to out, and returns its status.
-local function decide(p)
-  local op, cost, limits, accountIndex, keyIndex = q[p + 1], q[p + 2], q[p + 3], q[p + 4], q[p + 5]
-  local allowanceCount, counterCount, burstCount, markKey = q[p + 8], q[p + 9], q[p + 10], q[p + 11]
-  local counters = p + 12
-  local bursts = counters + 2 * counterCount
-  local tail = bursts + BURST_SIZE * burstCount
-  local account = states[accountIndex] or open(accountIndex)
-  local key = keyIndex > 0 and (states[keyIndex] or open(keyIndex))
-  local head = o + 1
-  out[head], o = LOAD, head
-
-  -- The allowances, then the key's cap if it has one.
-  local room, fits = 0, true
-  for i = 1, counterCount do
-    local state, c = i <= allowanceCount and account or key, counters + 2 * i - 2
-    local j = find(state, q[c])
-    if not j or state[j + 5] < epoch then return LOAD end
-    state[j + 1], counterSlot[i] = now + DAY, j
-    local left = q[c + 1] - state[j + 2]
-    if left < 0 then left = 0 end
-    if i <= allowanceCount then room = room + left elseif left < cost then fits = false end
-  end
-  if burstCount > 0 and not openBursts(accountIndex, bursts, burstCount) then return LOAD end
-
-  -- need is the most that any limit lacks, and long the most that a long one does.
-  local weight, limitCount = cost > 0 and cost or 1, q[limits]
-  local need, long, lacking = 0, 0, 0
-  for i = 1, limitCount do
-    local l = limits + 1 + LIMIT_SIZE * (i - 1)
-    local algorithm, keyed, window = q[l + 1], q[l + 2] == 1, q[l + 5]
-    local state = keyed and key or account
-    local j = find(state, q[l]) or add(state, q[l])
-    local t, used = now + state[2], nil
-    if algorithm <= FIXED then
-      local elapsed = (t + q[keyed and p + 7 or p + 6]) % window
-      local start = t - elapsed
-      if start ~= state[j + 4] then
-        state[j + 3] = algorithm == SLIDING and start - window == state[j + 4] and state[j + 2] or 0
-        state[j + 2], state[j + 4] = 0, start
+    -- The allowances, then the key's cap if it has one.
+    local room, fits = 0, true
+    for i = 1, counterCount do
+      local state, id, size, life = i <= allowanceCount and account or key
+      id, size, life, at = unpackBytes('<ddI', calls, at)
+      local j = find(state, id)
+      if not j or state[j + 5] < epoch then
+        status = LOAD
+        break
       end
-      used, limitExtra[i] = state[j + 2], elapsed
-      if state[j + 3] > 0 then
-        local weighted, remainder = mulDiv(state[j + 3], window - elapsed, window)
-        used = used + weighted + (remainder > 0 and 1 or 0)
-      end
-    elseif algorithm == BUCKET then
-      refill(keyed and keyIndex or accountIndex, j, q[l + 4], window)
-      used, limitExtra[i] = state[j + 2], 0
-    else
-      limitExtra[i], tail = logOpen(q[tail], state, j, t, window), tail + 1
-      used = state[j + 2] - state[j + 3]
+      state[j + 1], slots[i], sizes[i] = now + life * 1000, j, size
+      local left = size - state[j + 2]
+      if left < 0 then left = 0 end
+      if i <= allowanceCount then room = room + left elseif left < cost then fits = false end
     end
-    local left = q[l + 6] - used
-    if left < 0 then left = 0 end
-    state[j + 1], limitSlot[i], limitLeft[i] = now + q[l + 8], j, left
-    if left < weight then
-      lacking = lacking + 2 ^ (i - 1)
-      if q[l + 3] == 0 then
-        if weight - left > need then need = weight - left end
-        if q[l + 7] == 0 and weight - left > long then long = weight - left end
-      end
+    local bursts
+    if burstCount > 0 and status ~= LOAD then
+      bursts, at = openBursts(account, burstCount, calls, at, epoch)
+      if not bursts then status = LOAD end
     end
-  end
-  if need > 0 and fits then
-    fits = tokensIn(0, true, account, bursts, burstCount) >= need
-      and tokensIn(0, false, account, bursts, burstCount) >= long
-  end
 
-  local status = UNTOUCHED
-  if markKey > 0 and recall(markKey) then
-    status = REPEAT
-  elseif op == ADJUST or (op == CHECK and fits and room >= cost) then
-    status, changed[accountIndex] = CHARGED, true
-    if key then changed[keyIndex] = true end
-    if need > 0 then payTokens(account, bursts, burstCount, need, long) end
-    local rest = cost
-    for i = 1, allowanceCount do
-      -- In a refund, an allowance's size is what goes back to it.
-      local j, size = counterSlot[i], q[counters + 2 * i - 1]
-      local take = cost < 0 and -size or size - account[j + 2]
-      if cost >= 0 and take > rest then take = rest end
-      if take > 0 or cost < 0 then
-        draw(account, j, take, account[j + 5])
-        rest = rest - take
+    if status ~= LOAD then
+      local limits = plans[plan]
+      if not limits then
+        limits = readLimits(calls, plan)
+        plans[plan] = limits
       end
-    end
-    if counterCount > allowanceCount and cost ~= 0 then
-      local j = counterSlot[counterCount]
-      draw(key, j, cost, key[j + 5])
-    end
-    if markKey > 0 then marks[markKey] = encode(q, tail, p + q[p] - 1) .. encode(out, head + 1, o) end
-  end
 
-  local n, drawn = o, o - head
-  for i = 1, limitCount do
-    local l = limits + 1 + LIMIT_SIZE * (i - 1)
-    local state, j, left = q[l + 2] == 1 and key or account, limitSlot[i], limitLeft[i]
-    -- A lifted limit gives what it has left. A shadow limit that would have refused gives nothing.
-    local take = status ~= CHARGED and 0 or left >= weight and weight or q[l + 3] == 0 and left or 0
-    if q[l + 1] <= BUCKET then
-      state[j + 2] = state[j + 2] + take
-      out[n + 1], out[n + 2], out[n + 3] = state[j + 2], state[j + 3], limitExtra[i]
-    else
-      if take > 0 then logAdd(limitExtra[i], take) end
-      out[n + 1], out[n + 2], out[n + 3] = logReading(limitExtra[i], l, weight, account, bursts, burstCount)
+      -- need is the most that any limit lacks, and long the most that a long one does.
+      local weight, limitCount, need, long, lacking = cost > 0 and cost or 1, #limits, 0, 0, 0
+      for i = 1, limitCount do
+        local limit = limits[i]
+        local state, shift, algorithm, window = account, offset, limit.algorithm, limit.window
+        if limit.keyed then state, shift = key, keyOffset end
+        local j = find(state, limit.id) or add(state, limit.id)
+        local t, used = now + state[2], state[j + 2]
+        if algorithm <= FIXED then
+          local elapsed, previous, start = (t + shift) % window, state[j + 3], state[j + 4]
+          if start ~= t - elapsed then
+            previous, used = algorithm == SLIDING and start + window == t - elapsed and used or 0, 0
+            state[j + 2], state[j + 3], state[j + 4] = 0, previous, t - elapsed
+          end
+          if previous > 0 then
+            local weighted, remainder = mulDiv(previous, window - elapsed, window)
+            used = used + (remainder > 0 and weighted + 1 or weighted)
+          end
+          limit.extra = elapsed
+        elseif algorithm == BUCKET then
+          -- So that an edit refills nothing, time gone by counts at the lower of the
+          -- old and new rate. So that it locks nobody out, at most the capacity is owed.
+          local part, rate = state[j + 3], state[j + 5]
+          if used > limit.capacity then used, part = limit.capacity, 0 end
+          if rate > limit.units then rate = limit.units end
+          if rate < limit.units and used > 0 then changed[limit.keyed and keyIndex or accountIndex] = state end
+          used, part = refilled(used, part, t - state[j + 4], rate, window)
+          state[j + 2], state[j + 3], state[j + 4], state[j + 5] = used, part, t, limit.units
+        else
+          local logKey
+          logKey, at = unpackBytes('<H', calls, at)
+          limit.extra = logOpen(logKey, state, j, t, window)
+          used = used - state[j + 3]
+        end
+        local left = limit.capacity - used
+        if left < weight then
+          if left < 0 then left = 0 end
+          lacking = lacking + 2 ^ (i - 1)
+          if not limit.shadow then
+            if weight - left > need then need = weight - left end
+            if not limit.short and weight - left > long then long = weight - left end
+          end
+        end
+        state[j + 1], limit.slot, limit.state, limit.left = limit.expiry, j, state, left
+      end
+      if need > 0 then
+        fits = fits and bursts and tokensIn(bursts, 0, true) >= need and tokensIn(bursts, 0, false) >= long
+      end
+
+      -- A mark is its expiry, its memo, and the draws of the call that set it.
+      local mark = markKey > 0 and (marks[markKey] or call('GET', KEYS[markKey]))
+      mark = mark and decode(mark)
+      if mark and mark[1] > now then
+        status = REPEAT
+        for i = 2, #mark do out[o + i - 1] = mark[i] end
+        o = o + #mark - 1
+      elseif (op == CHECK and fits and room >= cost) or op == ADJUST then
+        status, charged, changed[accountIndex] = CHARGED, charged + 1, account
+        if key then changed[keyIndex] = key end
+        if need > 0 then o = payTokens(bursts, need, long, out, o) end
+        local rest = cost
+        for i = 1, counterCount do
+          local state, j, take = account, slots[i], rest
+          if i > allowanceCount then
+            state, take = key, cost
+          elseif cost < 0 then
+            take = -sizes[i] -- In a refund, an allowance's size is what goes back to it.
+          elseif take > sizes[i] - state[j + 2] then
+            take = math.max(0, sizes[i] - state[j + 2])
+          end
+          if take ~= 0 then
+            state[j + 2], rest = state[j + 2] + take, rest - take
+            out[o + 1], out[o + 2], out[o + 3] = state[j], take, state[j + 5]
+            o = o + 3
+          end
+        end
+        if markKey > 0 then marks[markKey] = string.sub(calls, at, p - 1) .. encode(out, head + 1, o) end
+      end
+
+      local drawn = o - head
+      for i = 1, limitCount do
+        local limit, take = limits[i], 0
+        -- A lifted limit gives what it has left. A shadow limit that would have refused gives nothing.
+        if status == CHARGED then take = limit.left >= weight and weight or limit.shadow and 0 or limit.left end
+        if limit.algorithm <= BUCKET then
+          local state, j = limit.state, limit.slot
+          local used = state[j + 2] + take
+          state[j + 2], out[o + 1], out[o + 2], out[o + 3] = used, used, state[j + 3], limit.extra
+        else
+          out[o + 1], out[o + 2], out[o + 3] = logCharge(limit.extra, take, limit, weight, bursts)
+        end
+        o = o + 3
+      end
+      for i = 1, burstCount do
+        local j = bursts[i][1]
+        out[o + 1], out[o + 2] = account[j + 2], account[j + 3]
+        o = o + 2
+      end
+      for i = 1, counterCount do
+        o = o + 1
+        out[o] = (i <= allowanceCount and account or key)[slots[i] + 2]
+      end
+      out[head] = status + 4 * lacking + 64 * drawn + 1048576 * (o - head)
     end
-    n = n + 3
   end
-  for i = 1, burstCount do
-    out[n + 1], out[n + 2] = account[burstSlot[i] + 2], account[burstSlot[i] + 3]
-    n = n + 2
-  end
-  for i = 1, counterCount do
-    n = n + 1
-    out[n] = (i <= allowanceCount and account or key)[counterSlot[i] + 2]
-  end
-  out[head], o = status + 4 * lacking + 64 * drawn + 1048576 * (n - head), n
-  return status
+  return charged, changed, marks
 end

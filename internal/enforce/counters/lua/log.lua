@@ -30,20 +30,16 @@ local function logOpen(key, state, j, t, window)
   return log
 end
 
-local function logAdd(log, units)
-  local state, j = log.state, log.slot
-  if state[j + 2] == state[j + 3] then state[j + 4] = log.time end
-  state[j + 2], state[j + 5] = state[j + 2] + units, log.time
-end
-
 -- Returns the whole seconds until weight fits, and at most the window.
--- tokens(ms) is what bursts could pay by then; refills says whether that grows.
-local function logWait(log, limit, weight, tokens, refills)
+local function logWait(log, limit, weight, bursts)
   local state, j = log.state, log.slot
   local function fits(agedOut, ms)
-    return math.max(0, limit - (state[j + 2] - agedOut)) + tokens(ms) >= weight
+    local tokens, refills = 0, false
+    if bursts then tokens, refills = tokensIn(bursts, ms, limit.short) end
+    return math.max(0, limit.units - (state[j + 2] - agedOut)) + tokens >= weight, refills
   end
-  if fits(state[j + 3], 0) then return 0 end
+  local already, refills = fits(state[j + 3], 0)
+  if already then return 0 end
 
   local low, high = 1, log.window / 1000
   if not refills then low = math.max(1, math.ceil((state[j + 4] + log.window - log.time) / 1000)) end
@@ -57,6 +53,18 @@ local function logWait(log, limit, weight, tokens, refills)
     try = math.floor((low + high) / 2)
   end
   return high
+end
+
+-- Adds units, and returns what the log then holds, the wait for weight more, and the time until it is empty.
+local function logCharge(log, units, limit, weight, bursts)
+  local state, j = log.state, log.slot
+  if units > 0 then
+    if state[j + 2] == state[j + 3] then state[j + 4] = log.time end
+    state[j + 2], state[j + 5] = state[j + 2] + units, log.time
+  end
+  local used = state[j + 2] - state[j + 3]
+  local wait = not limit.shadow and limit.units - used < weight and logWait(log, limit, weight, bursts) or 0
+  return used, wait, used > 0 and state[j + 5] + log.window - log.time or 0
 end
 
 local function logWrite(log)

@@ -8,7 +8,7 @@
 --   open        the names of the lanes whose journals hold something
 --   l<lane>     epoch, last batch, first and last batch in the journal,
 --               when the journal was last empty or trimmed, when last used
---   r<lane>     the lane's last batch
+--   r<lane>     the lane's last batch, unless that was journalled
 --   j<lane><n>  batch n of the lane's journal
 --   a<id>       an account's state; k<id> is a key's
 --
@@ -74,13 +74,16 @@ local function find(state, id)
   return j
 end
 
--- A full state gives up the slot that expires first.
+-- A full state gives up the oldest counter of a grant, which the ledger can
+-- restore, or else the slot that expires first.
 local function add(state, id)
   local j = #state + 1
   if j > MOST_SLOTS * SLOT then
-    j = FIRST_SLOT
+    local least = math.huge
     for other = FIRST_SLOT, #state, SLOT do
-      if state[other + 1] <= state[j + 1] then j = other end
+      local kind = state[other] % 8
+      local worth = (kind == 3 or kind == 4) and state[other + 5] - 2 ^ 53 or state[other + 1]
+      if worth < least then j, least = other, worth end
     end
   end
   state[j], state[j + 1] = id, now + DAY

@@ -9,27 +9,25 @@ import (
 	"context"
 )
 
-const tokenList = `-- name: TokenList :many
-SELECT hash, role, (revoked_at IS NOT NULL)::boolean AS revoked FROM api_tokens
-WHERE $1::bigint[] IS NULL OR id = ANY ($1::bigint[])
+const tokenListLive = `-- name: TokenListLive :many
+SELECT hash, role FROM api_tokens WHERE revoked_at IS NULL
 `
 
-type TokenListRow struct {
-	Hash    []byte
-	Role    string
-	Revoked bool
+type TokenListLiveRow struct {
+	Hash []byte
+	Role string
 }
 
-func (q *Queries) TokenList(ctx context.Context, ids []int64) ([]TokenListRow, error) {
-	rows, err := q.db.Query(ctx, tokenList, ids)
+func (q *Queries) TokenListLive(ctx context.Context) ([]TokenListLiveRow, error) {
+	rows, err := q.db.Query(ctx, tokenListLive)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []TokenListRow
+	var items []TokenListLiveRow
 	for rows.Next() {
-		var i TokenListRow
-		if err := rows.Scan(&i.Hash, &i.Role, &i.Revoked); err != nil {
+		var i TokenListLiveRow
+		if err := rows.Scan(&i.Hash, &i.Role); err != nil {
 			return nil, err
 		}
 		items = append(items, i)

@@ -1,0 +1,137 @@
+package enforce_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/keys"
+)
+
+func hasty(c *enforce.Config) { c.RedisTimeout = time.Second }
+
+func (p *partner) once(cost int64, holdSeconds int) client.Request {
+	req := p.request(cost)
+	req.IdempotencyKey, req.HoldSeconds = "once", holdSeconds
+	return req
+}
+
+func TestANodeThatFreezesInATransactionLosesItsLocks(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start()
+	p := w.partner(quota(100))
+	require.True(t, p.call(1).Allowed)
+	w.flush()
+	err := change.Transact(background, w.store.Pool, func(tx pgx.Tx) error {
+		_, err := tx.Exec(background, "UPDATE usage_counters SET calls = calls")
+		require.True(t, p.call(7).Allowed)
+		p.awaitUnits(8)
+		return err
+	})
+	assert.Error(t, err, "Postgres has ended the transaction")
+}
+
+func TestStoppingWithABatchInDoubtDoublesNothing(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n, other := w.start(hasty), w.startApart()
+	p := w.partner(quota(1000))
+	require.True(t, p.call(5).Allowed)
+	n.toRedis.set(deaf)
+	require.True(t, p.call(10).Allowed)
+	require.NoError(t, n.Close(background))
+
+	other.Sync(background)
+	require.NoError(t, other.Drain(p.ID))
+	assert.Equal(t, int64(15), p.ledger(w.clock.Now()).Units())
+	p.awaitLeft(other, 985)
+}
+
+func TestAnIdempotentCheckInDoubtIsNotCalledRefused(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start(hasty, func(c *enforce.Config) { c.FailClosed = true })
+	p := w.partner(quota(1000))
+	require.True(t, p.call(5).Allowed)
+	n.toRedis.set(deaf)
+	_, err := n.Check(background, p.once(10, 0))
+	require.True(t, fault.Is(err, fault.Unavailable), err)
+
+	n.toRedis.set(passing)
+	p.awaitLeft(n, 985)
+	assert.True(t, w.check(n, p.once(10, 0)).Allowed)
+	assert.Equal(t, int64(15), p.totals().Units())
+}
+
+func TestOneChargeIsSettledOnceWhateverItsHoldIDs(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	p := w.partner(quota(1000))
+	first := w.check(n, p.once(100, 3600))
+	require.NoError(t, w.redis.Client.FlushAll(background).Err())
+	w.clock.Advance(time.Second)
+	second := w.check(n, p.once(100, 3600))
+	w.clock.Advance(10 * time.Minute)
+	reuse := w.check(n, p.once(100, 3600))
+	for _, d := range []client.Decision{first, second, reuse} {
+		require.NoError(t, n.Settle(background, d.HoldID, 10))
+	}
+	assert.Equal(t, int64(20), p.totals().Units())
+	p.awaitLeft(n, 980)
+
+	w.clock.Advance(30 * time.Minute)
+	assert.True(t, fault.Is(n.Settle(background, reuse.HoldID, 11), fault.Conflict), "the ledger remembers what Redis has dropped")
+}
+
+func TestAReusedIdempotencyKeyCountsWhicheverUseLandsFirst(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	early, late := w.start(), w.start()
+	p := w.partner(quota(1000))
+	require.True(t, p.call(0).Allowed)
+	early.toPostgres.set(refusing)
+	require.True(t, w.check(early, p.once(10, 0)).Allowed)
+	w.clock.Advance(6 * time.Minute)
+	require.True(t, w.check(late, p.once(10, 0)).Allowed)
+	require.NoError(t, late.Flush(background))
+	early.toPostgres.set(passing)
+	p.awaitUnits(20)
+}
+
+func TestACallerWhoGivesUpOnTheLedgerIsNotCharged(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	p := w.partner(quota(1000))
+	n.toPostgres.set(deaf)
+	ctx, cancel := context.WithTimeout(background, 100*time.Millisecond)
+	defer cancel()
+	d, err := n.Check(ctx, p.request(10))
+	assert.True(t, err != nil || d.Reason == client.Unavailable)
+	n.toPostgres.set(passing)
+	p.awaitLeft(n, 1000)
+}
+
+func TestARestoredDatabaseTakesItsLaterKeysAway(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	p := w.partner(quota(1000))
+	later := p.newKey(keys.Input{})
+	_, err := w.store.Pool.Exec(background, `WITH s AS (DELETE FROM key_secrets WHERE key_id = $1), k AS (DELETE FROM keys WHERE id = $1)
+		UPDATE install SET policy_version = policy_version - 1`, later.keyID)
+	require.NoError(t, err)
+	n.Sync(background)
+	assert.Equal(t, client.KeyInvalid, w.check(n, later.request(1)).Reason)
+	assert.True(t, p.call(1).Allowed)
+}
