@@ -1,13 +1,13 @@
 package api
 
 import (
-	"bytes"
 	"context"
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/endpoints"
-	"github.com/headroom/headroom/internal/imports"
+	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/plans"
 )
 
@@ -21,10 +21,6 @@ func (s *server) routeEndpoints() {
 		summary: "Replace all endpoints", maxBytes: catalogMaxBytes,
 	}, s.replaceEndpoints)
 	route(s, operation{
-		id: "endpoints.import", method: http.MethodPost, path: "/endpoints/import", needs: access.Administer,
-		summary: "Add the missing operations of an OpenAPI document, in JSON or YAML", maxBytes: imports.MaxBytes, raw: true,
-	}, s.importEndpoints)
-	route(s, operation{
 		id: "endpoints.add", method: http.MethodPost, path: "/endpoints", needs: access.Administer,
 		summary: "Add one endpoint", status: http.StatusCreated,
 	}, s.addEndpoint)
@@ -36,6 +32,15 @@ func (s *server) routeEndpoints() {
 		id: "endpoints.archive", method: http.MethodPost, path: "/endpoints/{id}/archive", needs: access.Administer,
 		summary: "Take an endpoint out of force",
 	}, s.archiveEndpoint)
+	route(s, operation{
+		id: "endpoints.update_many", method: http.MethodPatch, path: "/endpoints", needs: access.Administer,
+		summary: "Change the cost of many endpoints, or whether they are public", maxBytes: catalogMaxBytes,
+	}, s.updateEndpoints)
+	route(s, operation{
+		id: "endpoints.match", method: http.MethodGet, path: "/endpoints/match", needs: access.Read,
+		summary: "Show which rule and cost a URL gets",
+	}, s.matchEndpoint)
+	s.routeImports()
 }
 
 // Warned is part of the reply to each change of costs.
@@ -62,23 +67,42 @@ type catalogSaved struct {
 	Warned
 }
 
+type endpointSearch struct {
+	Search string `query:"search" doc:"Only the endpoints whose method and path hold every word, in any letter case."`
+}
+
+type endpointsUpdated struct {
+	endpoints.Updated
+	Warned
+}
+
 type endpointSaved struct {
 	endpoints.Endpoint
 	Warned
 }
 
-func (s *server) getEndpoints(ctx context.Context, actor access.Actor, _ *struct{}) (endpoints.Catalog, error) {
-	return s.Endpoints.List(ctx, actor)
+func (s *server) getEndpoints(ctx context.Context, actor access.Actor, in *endpointSearch) (endpoints.Catalog, error) {
+	catalog, err := s.Endpoints.List(ctx, actor)
+	if in.Search != "" {
+		catalog.Endpoints = catalog.Matching(in.Search)
+	}
+	return catalog, err
+}
+
+func (s *server) matchEndpoint(ctx context.Context, actor access.Actor, in *enforce.QuoteInput) (policy.Quote, error) {
+	return s.Enforcer.Quote(ctx, actor, *in)
+}
+
+func (s *server) updateEndpoints(ctx context.Context, actor access.Actor, in *struct{ Body endpoints.BulkUpdate }) (endpointsUpdated, error) {
+	updated, err := s.Endpoints.UpdateMany(ctx, actor, in.Body)
+	warned, err := s.warned(ctx, actor, err)
+	return endpointsUpdated{updated, warned}, err
 }
 
 func (s *server) replaceEndpoints(ctx context.Context, actor access.Actor, in *struct{ Body catalogBody }) (catalogSaved, error) {
 	catalog, err := s.Endpoints.Replace(ctx, actor, in.Body.CatalogInput)
 	warned, err := s.warned(ctx, actor, err)
 	return catalogSaved{catalog, warned}, err
-}
-
-func (s *server) importEndpoints(ctx context.Context, actor access.Actor, in *struct{ RawBody []byte }) (imports.Result, error) {
-	return s.Imports.OpenAPI(ctx, actor, bytes.NewReader(in.RawBody))
 }
 
 func (s *server) addEndpoint(ctx context.Context, actor access.Actor, in *struct{ Body endpoints.Input }) (endpointSaved, error) {

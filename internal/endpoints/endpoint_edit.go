@@ -33,6 +33,10 @@ type Update struct {
 	Public *bool  `json:"public,omitempty"`
 }
 
+func (u Update) applied(route Route, old Endpoint) Input {
+	return Input{Method: route.Method, Path: route.Path, Cost: new(valueOr(u.Cost, old.Cost)), Public: valueOr(u.Public, old.Public)}
+}
+
 // Replace makes the given rules the only ones. A rule keeps its id as long as
 // its shape is the same, and gets it back if it returns after being removed.
 func (s *Service) Replace(ctx context.Context, actor access.Actor, in CatalogInput) (Catalog, error) {
@@ -81,7 +85,7 @@ func (s *Service) Add(ctx context.Context, actor access.Actor, in Input) (Endpoi
 func (s *Service) Update(ctx context.Context, actor access.Actor, id int64, in Update) (Endpoint, error) {
 	return s.editOne(ctx, actor, "endpoint.update", func(d *draft) (Input, error) {
 		e, err := d.find(id)
-		return Input{Method: e.Method, Path: e.Path, Cost: new(valueOr(in.Cost, e.Cost)), Public: valueOr(in.Public, e.Public)}, err
+		return in.applied(Route{e.Method, e.Path}, e), err
 	})
 }
 

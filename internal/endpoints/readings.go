@@ -84,3 +84,23 @@ func originForm(target string) string {
 	}
 	return "/" + strings.TrimPrefix(target, "/")
 }
+
+// ReadAs returns, by the id of each endpoint that Match finds, a path that the
+// call may be read as and that falls under it. It is empty for a target with
+// too many readings to try.
+func (t *Table) ReadAs(method, rawURI string) map[int64]string {
+	target, _, _ := strings.Cut(rawURI, "?")
+	paths, _ := readings(target)
+	byID := map[int64]string{}
+	for _, path := range slices.Backward(paths) {
+		var found candidates
+		t.readPath(&found, method, path)
+		if found.other {
+			found.list = append(found.list, &t.other)
+		}
+		for _, e := range found.list {
+			byID[e.ID] = strings.ToValidUTF8(strings.ReplaceAll(path, slashInSegment, "%2F"), "\uFFFD")
+		}
+	}
+	return byID
+}

@@ -103,8 +103,8 @@ func startDraft(ctx context.Context, tx *change.Tx) (*draft, error) {
 }
 
 func (d *draft) write(ctx context.Context, tx *change.Tx, action string) error {
-	if count := len(d.old) + len(d.saved.Shapes) - len(d.replaced) - len(d.archived); count > MaxEndpoints {
-		return errTooMany(count)
+	if err := d.checkCount(); err != nil {
+		return err
 	}
 	q := store.New(tx)
 	if err := q.DefaultCostSet(ctx, d.defaultCost); err != nil {
@@ -128,6 +128,13 @@ func (d *draft) write(ctx context.Context, tx *change.Tx, action string) error {
 	}
 	tx.Touch(change.Endpoints, 0)
 	return change.Audit(ctx, tx, change.Entry[Catalog]{Action: action, Subject: "endpoints", Before: &before, After: &after})
+}
+
+func (d *draft) checkCount() error {
+	if count := len(d.old) + len(d.saved.Shapes) - len(d.replaced) - len(d.archived); count > MaxEndpoints {
+		return errTooMany(count)
+	}
+	return nil
 }
 
 func errTooMany(count int) error {

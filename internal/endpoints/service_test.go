@@ -138,7 +138,7 @@ func TestAddMissingKeepsWhatBroadRulesCharge(t *testing.T) {
 		{Method: "HEAD", Path: "/pets/{id}"},
 		{Method: "GET", Path: "/reports/{id}"},
 		{Method: "OPTIONS", Path: "/pets"},
-	})
+	}, false)
 	require.NoError(t, err)
 	assert.Equal(t, endpoints.Merged{Added: 4, Kept: 2}, merged)
 
@@ -163,7 +163,7 @@ func TestAddMissingLeavesABlockedFamilyBlocked(t *testing.T) {
 	})
 	require.NoError(t, err)
 
-	merged, err := s.AddMissing(t.Context(), admin, []endpoints.Route{{Method: "GET", Path: "/admin/users"}})
+	merged, err := s.AddMissing(t.Context(), admin, []endpoints.Route{{Method: "GET", Path: "/admin/users"}}, false)
 	require.NoError(t, err)
 	assert.Equal(t, endpoints.Merged{Kept: 1}, merged)
 	catalog, err := s.List(t.Context(), admin)

@@ -76,12 +76,16 @@ func (t *Table) readAll(found *candidates, method, rawURI string) {
 		return
 	}
 	for _, path := range paths {
-		folded := foldCase(path)
-		t.read(found, method, path, folded, 1)
-		if strings.Contains(path, "//") {
-			// Some routers let a parameter take the nothing between two slashes.
-			t.read(found, method, path, folded, 0)
-		}
+		t.readPath(found, method, path)
+	}
+}
+
+func (t *Table) readPath(found *candidates, method, path string) {
+	folded := foldCase(path)
+	t.read(found, method, path, folded, 1)
+	if strings.Contains(path, "//") {
+		// Some routers let a parameter take the nothing between two slashes.
+		t.read(found, method, path, folded, 0)
 	}
 }
 

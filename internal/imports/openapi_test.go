@@ -143,20 +143,27 @@ func TestImportAddsWhatIsMissingOrNothing(t *testing.T) {
 	store, _ := testenv.Store(t)
 	ctx, admin, rules := t.Context(), access.System(), endpoints.New(store)
 	s := New(rules)
+	importOpenAPI := func(actor access.Actor, document string) (Result, error) {
+		file, err := s.ReadOpenAPI(actor, strings.NewReader(document))
+		if err != nil {
+			return Result{}, err
+		}
+		return s.Import(ctx, actor, file, false)
+	}
 	dear, err := rules.Add(ctx, admin, endpoints.Input{Method: "GET", Path: "/v2/orders/{n}", Cost: new(int64(20))})
 	require.NoError(t, err)
 
 	for _, want := range []endpoints.Merged{{Added: 6, Kept: 2}, {Kept: 8}} {
-		result, err := s.OpenAPI(ctx, admin, strings.NewReader(sample(t, "shop.yaml")))
+		result, err := importOpenAPI(admin, sample(t, "shop.yaml"))
 		require.NoError(t, err)
 		assert.Equal(t, Result{Operations: 8, Merged: want, BasePath: "/v2"}, result)
 	}
 
-	_, err = s.OpenAPI(ctx, admin, strings.NewReader(head+"paths: {/good: {get: {}}, '/bad/{id': {get: {}}}"))
+	_, err = importOpenAPI(admin, head+"paths: {/good: {get: {}}, '/bad/{id': {get: {}}}")
 	assert.ErrorContains(t, err, `path of "GET /bad/{id" must have each parameter as {name}`)
-	_, err = s.OpenAPI(ctx, admin, strings.NewReader(strings.Repeat(" ", MaxBytes+1)))
+	_, err = importOpenAPI(admin, strings.Repeat(" ", MaxBytes+1))
 	assert.True(t, fault.Is(err, fault.TooLarge), err)
-	_, err = s.OpenAPI(ctx, access.Actor{Role: access.Manager}, strings.NewReader(head+"paths: {/good: {get: {}}}"))
+	_, err = importOpenAPI(access.Actor{Role: access.Manager}, head+"paths: {/good: {get: {}}}")
 	assert.True(t, fault.Is(err, fault.Forbidden), err)
 
 	catalog, err := rules.List(ctx, admin)

@@ -114,7 +114,7 @@ func (s *Service) Rotate(ctx context.Context, actor access.Actor, id int64, in R
 			return fmt.Errorf("end secrets: %w", err)
 		}
 		c := credentialOf(secret)
-		key.Prefix = c.prefix
+		key.Prefix = c.Prefix
 		return addSecret(ctx, tx, id, c, "secret")
 	})
 	if err != nil {

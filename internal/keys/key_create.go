@@ -41,18 +41,16 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 		var key Key
 		Update{Name: &in.Name, ExpiresAt: Set(in.ExpiresAt), Cap: Set(in.Cap)}.apply(&fields, &key, tx.Now)
 
-		var c credential
-		field := "secret"
-		switch {
-		case in.Secret != nil && in.SHA256 != nil:
-			fields.Add("sha256", "must not be given together with secret")
-		case in.Secret != nil:
-			c = adoptSecret(&fields, *in.Secret)
-		case in.SHA256 != nil:
-			c, field = adoptHash(&fields, *in.SHA256), "sha256"
-		default:
+		var c Credential
+		if in.Secret == nil && in.SHA256 == nil {
 			issued.Secret = new(newSecret())
 			c = credentialOf(*issued.Secret)
+		} else {
+			c = Adopt(&fields, in.Secret, in.SHA256)
+		}
+		field := "secret"
+		if in.SHA256 != nil {
+			field = "sha256"
 		}
 		if err := fields.Err(); err != nil {
 			return err
@@ -65,7 +63,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 			return fault.New(fault.NotFound, "There is no such account.")
 		}
 		row, err := q.KeyInsert(ctx, store.KeyInsertParams{
-			AccountID: accountID, Name: key.Name, Prefix: c.prefix, ExpiresAt: key.ExpiresAt,
+			AccountID: accountID, Name: key.Name, Prefix: c.Prefix, ExpiresAt: key.ExpiresAt,
 			Cap: key.Cap, EverCapped: key.EverCapped, CreatedAt: tx.Now,
 		})
 		if err != nil {
@@ -83,8 +81,8 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 	return issued, nil
 }
 
-func addSecret(ctx context.Context, tx *change.Tx, keyID int64, c credential, field string) error {
-	added, err := store.New(tx).SecretInsert(ctx, store.SecretInsertParams{Hash: c.hash[:], KeyID: keyID})
+func addSecret(ctx context.Context, tx *change.Tx, keyID int64, c Credential, field string) error {
+	added, err := store.New(tx).SecretInsert(ctx, store.SecretInsertParams{Hash: c.Hash, KeyID: keyID})
 	if err != nil {
 		return fmt.Errorf("insert secret: %w", err)
 	}

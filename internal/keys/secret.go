@@ -23,10 +23,23 @@ func Hash(secret string) [32]byte {
 	return sha256.Sum256(unsafe.Slice(unsafe.StringData(secret), len(secret))) //nolint:gosec // Sum256 only reads.
 }
 
-// credential is what is stored of a secret.
-type credential struct {
-	hash   [32]byte
-	prefix string
+// Credential is what is stored of a secret.
+type Credential struct {
+	Hash   []byte
+	Prefix string
+}
+
+// Adopt returns what is stored of an existing key, given its secret or else its SHA-256.
+func Adopt(fields *fault.Fields, secret, digits *string) Credential {
+	switch {
+	case secret != nil && digits != nil:
+		fields.Add("sha256", "must not be given together with secret")
+		return Credential{}
+	case secret != nil:
+		return adoptSecret(fields, *secret)
+	default:
+		return adoptHash(fields, *digits)
+	}
 }
 
 func newSecret() string {
@@ -36,32 +49,32 @@ func newSecret() string {
 }
 
 // credentialOf shows at most half of what a secret has beyond the least length.
-func credentialOf(secret string) credential {
+func credentialOf(secret string) Credential {
 	chars := []rune(secret)
 	shown := min(maxPrefixChars, (len(chars)-minSecretChars)/2)
-	return credential{hash: Hash(secret), prefix: string(chars[:shown])}
+	hash := Hash(secret)
+	return Credential{Hash: hash[:], Prefix: string(chars[:shown])}
 }
 
 // adoptSecret drops the spaces around a secret, as a header does.
-func adoptSecret(fields *fault.Fields, secret string) credential {
+func adoptSecret(fields *fault.Fields, secret string) Credential {
 	secret = strings.TrimSpace(secret)
 	if utf8.RuneCountInString(secret) < minSecretChars {
 		fields.Add("secret", "must be at least %d characters", minSecretChars)
-		return credential{}
+		return Credential{}
 	}
 	fields.Text("secret", secret, maxSecretChars)
 	return credentialOf(secret)
 }
 
-func adoptHash(fields *fault.Fields, digits string) credential {
+func adoptHash(fields *fault.Fields, digits string) Credential {
 	hash, err := hex.DecodeString(strings.TrimSpace(digits))
 	if err != nil || len(hash) != sha256.Size {
 		fields.Add("sha256", "must be 64 hexadecimal digits")
-		return credential{}
+		return Credential{}
 	}
-	c := credential{hash: [32]byte(hash)}
-	if c.hash == Hash("") {
+	if [32]byte(hash) == Hash("") {
 		fields.Add("sha256", "is the hash of an empty secret")
 	}
-	return c
+	return Credential{Hash: hash}
 }

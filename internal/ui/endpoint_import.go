@@ -1,42 +1,32 @@
 package ui
 
 import (
+	"context"
 	"io"
-	"net/http"
-	"net/url"
 
-	"github.com/labstack/echo/v4"
+	"github.com/a-h/templ"
 
-	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/imports"
 	"github.com/headroom/headroom/views"
 )
 
-const documentField = "document"
+type endpointImporter = importer[imports.File, imports.Result]
 
-func (h *handler) importForm(c echo.Context) error { return h.show(c, views.EndpointImport(blank())) }
-
-func (h *handler) endpointImport(c echo.Context) error {
-	var result imports.Result
-	file, err := upload(c)
-	if err == nil {
-		result, err = h.Imports.OpenAPI(c.Request().Context(), actor(c), file)
-	}
-	if err != nil {
-		f := form{views.NewForm(url.Values{documentField: nil})}
-		return h.again(c, f, err, views.EndpointImport(f.Form))
-	}
-	return done(c, endpointsPath, views.ImportWords(result))
+func (h *handler) openAPIImport() endpointImporter {
+	return h.endpointImport("/endpoints/import", h.Imports.ReadOpenAPI, views.EndpointImport)
 }
 
-// upload streams the file that is the form's only input, so nothing goes to disk.
-func upload(c echo.Context) (io.Reader, error) {
-	r := c.Request()
-	r.Body = http.MaxBytesReader(c.Response().Writer, r.Body, imports.MaxBytes+maxFormBytes)
-	if parts, err := r.MultipartReader(); err == nil {
-		if part, err := parts.NextPart(); err == nil && part.FileName() != "" {
-			return part, nil
-		}
+func (h *handler) endpointCSVImport() endpointImporter {
+	return h.endpointImport("/endpoints/import-csv", h.Imports.ReadCSV, views.EndpointImportCSV)
+}
+
+func (h *handler) endpointImport(
+	path string, read func(access.Actor, io.Reader) (imports.File, error), ask func(views.Upload) templ.Component,
+) endpointImporter {
+	return endpointImporter{
+		handler: h, path: path, after: endpointsPath,
+		read:  func(_ context.Context, actor access.Actor, r io.Reader) (imports.File, error) { return read(actor, r) },
+		apply: h.Imports.Import, ask: ask, preview: views.EndpointPreview, words: views.ImportWords,
 	}
-	return nil, fault.On(fault.Invalid, documentField, "is required")
 }

@@ -1,13 +1,13 @@
 package ui
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/endpoints"
+	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
 
@@ -25,23 +25,29 @@ func (h *handler) endpointList(c echo.Context) error {
 		DefaultCost: catalog.DefaultCost, Total: len(catalog.Endpoints), Query: search(c),
 		Here: c.Request().URL.RequestURI(), Warnings: messages(warnings),
 	}
-	found := matching(catalog.Endpoints, list.Query)
+	found := catalog.Matching(list.Query)
 	list.Matching = len(found)
 	list.Endpoints, list.Paging = numberedPage(c, found)
+	if list.Trial.Plans, _, err = h.Plans.List(ctx, actor(c), plans.Filter{Limit: plans.MaxPageSize}); err != nil {
+		return err
+	}
+	f := form{views.NewForm(c.QueryParams())}
+	if list.Trial.Form = f.Form; f.text("url") != "" {
+		quote, err := h.Enforcer.Quote(ctx, actor(c), enforce.QuoteInput{Method: f.text("method"), URL: f.text("url"), Plan: f.text("plan")})
+		if err != nil {
+			return h.again(c, f, err, views.Endpoints(list))
+		}
+		list.Trial.Quote = &quote
+	}
 	return h.show(c, views.Endpoints(list))
 }
 
-// matching returns, by path, the endpoints whose name holds every word of the query.
-func matching(all []endpoints.Endpoint, query string) []endpoints.Endpoint {
-	words := strings.Fields(strings.ToLower(query))
-	found := slices.DeleteFunc(all, func(e endpoints.Endpoint) bool {
-		name := strings.ToLower(e.Name())
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) })
-	})
-	slices.SortFunc(found, func(a, b endpoints.Endpoint) int {
-		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method))
-	})
-	return found
+func (h *handler) endpointExport(c echo.Context) error {
+	file, err := h.Imports.ExportCSV(c.Request().Context(), actor(c), search(c))
+	if err != nil {
+		return err
+	}
+	return sendCSV(c, "headroom-endpoints.csv", file)
 }
 
 func (h *handler) endpoint(c echo.Context) (endpoints.Endpoint, error) {

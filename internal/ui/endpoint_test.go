@@ -17,11 +17,21 @@ import (
 )
 
 func (v *visitor) upload(name, content string) reply {
+	return v.uploadTo("/endpoints/import", name, content)
+}
+
+// confirm sends the form of a preview.
+func (r reply) confirm(path string) reply {
+	r.by.t.Helper()
+	return r.by.submit(path+"/confirm", r.form(path+"/confirm"))
+}
+
+func (v *visitor) uploadTo(path, name, content string) reply {
 	var body bytes.Buffer
 	parts := multipart.NewWriter(&body)
 	must(must(parts.CreateFormFile("document", name)).Write([]byte(content)))
 	require.NoError(v.t, parts.Close())
-	return v.send(http.MethodPost, "/endpoints/import", parts.FormDataContentType(), &body)
+	return v.send(http.MethodPost, path, parts.FormDataContentType(), &body)
 }
 
 func TestImportSearchPageAndEditEndpoints(t *testing.T) {
@@ -33,7 +43,10 @@ func TestImportSearchPageAndEditEndpoints(t *testing.T) {
 	for i := range 120 {
 		fmt.Fprintf(&document, "  /things%03d: {get: {}, post: {}}\n", i)
 	}
-	assert.Contains(t, admin.upload("api.yaml", document.String()).follow().text(), "Read 240 operations under /v1: 240 added, 0 already listed.")
+	preview := admin.upload("api.yaml", document.String())
+	assert.Contains(t, preview.text(), "GET /v1/things000 New 1 unit")
+	assert.Empty(t, must(s.Endpoints.List(t.Context(), system)).Endpoints)
+	assert.Contains(t, preview.confirm("/endpoints/import").follow().text(), "Read 240 operations under /v1: 240 added, 0 already listed.")
 
 	const here = "/endpoints?page=3&q=Things+post"
 	page := admin.get(here)
@@ -52,7 +65,7 @@ func TestImportSearchPageAndEditEndpoints(t *testing.T) {
 	assert.Contains(t, text, "POST /v1/things100 costs 2,000 units.")
 	assert.Contains(t, text, "it will always refuse POST /v1/things100")
 
-	assert.Contains(t, admin.upload("api.yaml", document.String()).follow().text(), "0 added, 240 already listed")
+	assert.Contains(t, admin.upload("api.yaml", document.String()).text(), "Nothing to import")
 	assert.Contains(t, admin.fill(edit+"/remove?next="+url.QueryEscape(here)).follow().text(), "119 of 239 endpoints")
 }
 

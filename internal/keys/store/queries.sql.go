@@ -237,3 +237,32 @@ func (q *Queries) SecretInsert(ctx context.Context, arg SecretInsertParams) (int
 	}
 	return result.RowsAffected(), nil
 }
+
+const secretListOwners = `-- name: SecretListOwners :many
+SELECT s.hash, k.account_id FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY($1::bytea[])
+`
+
+type SecretListOwnersRow struct {
+	Hash      []byte
+	AccountID int64
+}
+
+func (q *Queries) SecretListOwners(ctx context.Context, hashes [][]byte) ([]SecretListOwnersRow, error) {
+	rows, err := q.db.Query(ctx, secretListOwners, hashes)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SecretListOwnersRow
+	for rows.Next() {
+		var i SecretListOwnersRow
+		if err := rows.Scan(&i.Hash, &i.AccountID); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

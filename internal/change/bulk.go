@@ -1,0 +1,52 @@
+package change
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// AuditMany is Audit for any number of entries, in one statement.
+func AuditMany[T any](ctx context.Context, tx *Tx, entries []Entry[T]) error {
+	columns := []string{"at", "user_id", "token_id", "action", "subject", "account_id", "before", "after"}
+	_, err := tx.CopyFrom(ctx, pgx.Identifier{"audit_log"}, columns, pgx.CopyFromSlice(len(entries), func(i int) ([]any, error) {
+		e := entries[i]
+		before, beforeErr := encode(e.Before)
+		after, afterErr := encode(e.After)
+		return []any{
+			tx.Now, nullID(tx.actor.UserID), nullID(tx.actor.TokenID), e.Action, e.Subject, nullID(e.AccountID), before, after,
+		}, errors.Join(beforeErr, afterErr)
+	}))
+	if err != nil {
+		return fmt.Errorf("write audit entries: %w", err)
+	}
+	return nil
+}
+
+func nullID(id int64) *int64 {
+	if id == 0 {
+		return nil
+	}
+	return &id
+}
+
+// InsertMany writes count rows to a table that has an identity column id. row
+// returns the values of the columns, given the id that the row is to have.
+func (tx *Tx) InsertMany(ctx context.Context, table string, columns []string, count int, row func(i int, id int64) []any) error {
+	// A failed query's error comes back from its rows.
+	rows, _ := tx.Query(ctx, "SELECT nextval(s) FROM CAST(pg_get_serial_sequence($1, 'id') AS regclass) s, generate_series(1, $2::int)", table, count)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[int64])
+	if err != nil {
+		return err
+	}
+	_, err = tx.CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromSlice(count, func(i int) ([]any, error) { return row(i, ids[i]), nil }))
+	if err != nil {
+		return err
+	}
+	// A foreign key's check that was planned while the table was small would scan
+	// all of it for each row that refers to it.
+	_, err = tx.Exec(ctx, "DISCARD PLANS")
+	return err
+}

@@ -1,0 +1,87 @@
+package endpoints
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/fault"
+)
+
+// Matching returns, by path, the endpoints whose name holds every word of the search.
+func (c Catalog) Matching(search string) []Endpoint {
+	words := strings.Fields(strings.ToLower(search))
+	found := []Endpoint{}
+	for _, e := range c.Endpoints {
+		name := strings.ToLower(e.Name())
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
+			found = append(found, e)
+		}
+	}
+	slices.SortFunc(found, func(a, b Endpoint) int {
+		return cmp.Or(strings.Compare(a.Path, b.Path), strings.Compare(a.Method, b.Method))
+	})
+	return found
+}
+
+// Selection names endpoints, either by id or by a search.
+type Selection struct {
+	IDs    []string `json:"ids,omitempty"`
+	Search *string  `json:"search,omitempty" doc:"In place of ids: the endpoints whose method and path hold every word. Empty means all."`
+}
+
+// Select returns the selected endpoints by path.
+func (c Catalog) Select(s Selection) ([]Endpoint, error) {
+	if (len(s.IDs) == 0) == (s.Search == nil) {
+		return nil, fault.On(fault.Invalid, "ids", "or search is required, but not both")
+	}
+	if s.Search != nil {
+		return c.Matching(*s.Search), nil
+	}
+	wanted := map[string]bool{}
+	for _, id := range s.IDs {
+		wanted[id] = true
+	}
+	found := slices.DeleteFunc(c.Matching(""), func(e Endpoint) bool { return !wanted[strconv.FormatInt(e.ID, 10)] })
+	if len(found) < len(wanted) {
+		return nil, fault.On(fault.Invalid, "ids", "must all be of endpoints in force; one may have just been removed")
+	}
+	return found, nil
+}
+
+// BulkUpdate is one change to many rules.
+type BulkUpdate struct {
+	Selection
+	Update
+}
+
+// Updated counts the selected rules, and those of them that were not so already.
+type Updated struct {
+	Selected int `json:"selected"`
+	Changed  int `json:"changed"`
+}
+
+// UpdateMany changes the cost of the selected rules, or whether they are public.
+func (s *Service) UpdateMany(ctx context.Context, actor access.Actor, in BulkUpdate) (Updated, error) {
+	var updated Updated
+	_, err := s.edit(ctx, actor, "endpoints.update", func(_ context.Context, d *draft) error {
+		var fields fault.Fields
+		if in.Update == (Update{}) {
+			fields.Add("cost", "is required, unless public is set")
+		}
+		fields.Units("cost", valueOr(in.Cost, 0))
+		selected, err := d.before.Select(in.Selection)
+		if err := cmp.Or(err, fields.Err()); err != nil {
+			return err
+		}
+		for _, e := range selected {
+			d.saveInput(&fields, "", in.applied(Route{e.Method, e.Path}, e))
+		}
+		updated = Updated{Selected: len(selected), Changed: len(d.replaced)}
+		return fields.Err()
+	})
+	return updated, err
+}
