@@ -23,6 +23,7 @@ func TestFromImportToTheBill(t *testing.T) {
 	document, err := os.ReadFile("testdata/shop.yaml")
 	require.NoError(t, err)
 	b.upload("OpenAPI file", "shop.yaml", string(document))
+	b.press("Preview")
 	b.press("Import")
 	assert.Contains(t, b.text(), "Read 4 operations under /v1: 4 added")
 	b.fill("Cost of GET /v1/reports/{id}", "20")
