@@ -1,13 +1,5 @@
 -- +goose Up
 
--- A search matches a text if each of its words starts a word of the text. These
--- two need no extension, and split an email or a slug as they do a name.
-CREATE FUNCTION search_words(text text) RETURNS tsvector LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 500
-AS $$ SELECT array_to_tsvector(array_remove(regexp_split_to_array(lower($1), '[[:space:][:punct:]]+'), '')) $$;
-
-CREATE FUNCTION search_query(text text) RETURNS tsquery LANGUAGE sql IMMUTABLE PARALLEL SAFE
-AS $$ SELECT string_agg(quote_literal(word) || ':*', ' & ')::tsquery FROM unnest(tsvector_to_array(search_words($1))) AS word $$;
-
 CREATE TABLE users (
     id            bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     email         text NOT NULL,
@@ -28,7 +20,6 @@ CREATE TABLE users (
 );
 CREATE UNIQUE INDEX users_email ON users (lower(email)) WHERE erased_at IS NULL;
 CREATE INDEX users_role ON users (role, id);
-CREATE INDEX users_search ON users USING gin (search_words(name || ' ' || email));
 
 -- In this table and those below, hash is the SHA-256 of the whole secret.
 CREATE TABLE sessions (

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -12,6 +13,7 @@ import (
 	_ "time/tzdata" // Billing periods must not depend on the machine's zone files being there.
 
 	"github.com/alecthomas/kong"
+	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/headroom/headroom/internal/app"
 )
@@ -21,6 +23,9 @@ type commands struct {
 	Token struct {
 		Create createToken `cmd:"" help:"Print a new API token."`
 	} `cmd:"" help:"Manage API tokens."`
+	Admin struct {
+		Recover recoverAdmin `cmd:"" help:"Make a member of staff an active admin, and print a link to set their password."`
+	} `cmd:"" help:"Manage admins."`
 	Version version `cmd:"" help:"Print the version."`
 }
 
@@ -28,6 +33,8 @@ type serve struct{ app.Settings }
 
 func (s *serve) Run(ctx context.Context) error {
 	app.TuneGC()
+	// The node reports an outage once; the driver would at every attempt.
+	logging.Disable()
 	node, err := app.Open(ctx, app.Config{Settings: s.Settings, Out: os.Stdout, Log: os.Stderr})
 	if err != nil && ctx.Err() != nil {
 		return nil //nolint:nilerr // Being told to stop while starting is no failure.
@@ -50,6 +57,22 @@ func (c *createToken) Run(ctx context.Context) error {
 		return err
 	}
 	_, err = fmt.Println(secret)
+	return err
+}
+
+type recoverAdmin struct {
+	Email     string `env:"-" required:"" help:"The email of the person to let back in."`
+	PublicURL string `placeholder:"URL" help:"Where browsers reach the pages, for the link. Unset: the listening address."`
+	Listen    string `default:"127.0.0.1:8080" help:"Address of the pages."`
+	app.Storage
+}
+
+func (r *recoverAdmin) Run(ctx context.Context) error {
+	link, err := app.RecoverAdmin(ctx, r.Storage, cmp.Or(r.PublicURL, app.LocalURL(r.Listen)), r.Email)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Println(link)
 	return err
 }
 

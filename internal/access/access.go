@@ -74,6 +74,11 @@ var (
 	}
 )
 
+// Outranks reports whether r may do something that other may not.
+func (r Role) Outranks(other Role) bool {
+	return slices.ContainsFunc(byRole[r], func(p Permission) bool { return !slices.Contains(byRole[other], p) })
+}
+
 // Can reports whether the actor holds p for every account.
 func (a Actor) Can(p Permission) bool { return slices.Contains(byRole[a.Role], p) }
 

@@ -1,12 +1,12 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
 )
 
@@ -24,8 +24,16 @@ func (s *server) routePeople() {
 		summary: "Read a user",
 	}, s.getUser)
 	route(s, operation{
+		id: "users.update", method: http.MethodPatch, path: "/users/{id}", needs: access.Administer,
+		summary: "Change a user's name, email or role, or deactivate or reactivate them",
+	}, s.editUser)
+	route(s, operation{
+		id: "users.erase", method: http.MethodDelete, path: "/users/{id}", needs: access.Administer,
+		summary: "Deactivate a user and remove their name and email for good",
+	}, s.eraseUser)
+	route(s, operation{
 		id: "users.link", method: http.MethodPost, path: "/users/{id}/password-link", needs: access.ManageAccounts,
-		summary: "Replace a user's link to set a password; a manager may for a partner who has none yet",
+		summary: "Replace a user's link to set a password; a manager may for a partner who has never signed in",
 	}, s.linkUser)
 
 	route(s, operation{
@@ -41,10 +49,9 @@ func (s *server) routePeople() {
 		summary: "End an API token for good",
 	}, s.revokeToken)
 
-	route(s, operation{
-		id: "audit.list", method: http.MethodGet, path: "/audit", needs: access.Administer,
-		summary: "Read the audit log, newest first",
-	}, s.listAudit)
+	s.routeMemberships()
+	s.routeAudit()
+	s.routeSearch()
 }
 
 type userLinked struct {
@@ -58,15 +65,30 @@ type tokenIssued struct {
 	Secret *string `json:"secret" doc:"It is shown once."`
 }
 
-type auditQuery struct {
+type userQuery struct {
 	Paging
-	Account string `query:"account" doc:"Keep only the entries about the account with this slug."`
+	Search      string `query:"search" doc:"Part of a name or an email, in any letter case."`
+	Role        string `query:"role" enum:"admin,manager,billing,viewer,partner"`
+	Deactivated bool   `query:"deactivated" doc:"List deactivated users too."`
 }
 
-func (s *server) listUsers(ctx context.Context, actor access.Actor, in *Paging) (list[auth.User], error) {
-	return pageByID(*in, func(u auth.User) int64 { return u.ID }, func(after int64, limit int) ([]auth.User, error) {
-		return s.Auth.Users(ctx, actor, auth.UserFilter{After: after, Limit: limit})
+func (s *server) listUsers(ctx context.Context, actor access.Actor, in *userQuery) (list[auth.User], error) {
+	filter := auth.UserFilter{Search: in.Search, Deactivated: in.Deactivated}
+	if in.Role != "" {
+		filter.Roles = []access.Role{access.Role(in.Role)}
+	}
+	return pageByID(in.Paging, func(u auth.User) int64 { return u.ID }, func(after int64, limit int) ([]auth.User, error) {
+		filter.After, filter.Limit = after, limit
+		return s.Auth.Users(ctx, actor, filter)
 	})
+}
+
+func (s *server) editUser(ctx context.Context, actor access.Actor, in *withID[auth.UserEdit]) (auth.User, error) {
+	return s.Auth.EditUser(ctx, actor, in.id, in.Body)
+}
+
+func (s *server) eraseUser(ctx context.Context, actor access.Actor, in *withID[*auth.Handover]) (auth.User, error) {
+	return s.Auth.EraseUser(ctx, actor, in.id, *cmp.Or(in.Body, &auth.Handover{}))
 }
 
 func (s *server) createUser(ctx context.Context, actor access.Actor, in *struct{ Body auth.NewUser }) (userLinked, error) {
@@ -100,18 +122,4 @@ func (s *server) createToken(ctx context.Context, actor access.Actor, in *struct
 
 func (s *server) revokeToken(ctx context.Context, actor access.Actor, in *withID[*empty]) (auth.Token, error) {
 	return s.Auth.RevokeToken(ctx, actor, in.id)
-}
-
-func (s *server) listAudit(ctx context.Context, actor access.Actor, in *auditQuery) (list[audit.Entry], error) {
-	var accountID int64
-	if in.Account != "" {
-		account, err := s.Accounts.Get(ctx, actor, in.Account)
-		if err != nil {
-			return list[audit.Entry]{}, err
-		}
-		accountID = account.ID
-	}
-	return pageByID(in.Paging, func(e audit.Entry) int64 { return e.ID }, func(after int64, limit int) ([]audit.Entry, error) {
-		return s.Audit.List(ctx, actor, audit.Filter{AccountID: accountID, After: after, Limit: limit})
-	})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net"
-	"strconv"
 	"syscall"
 )
 
@@ -27,11 +26,12 @@ func (a *App) listen(ctx context.Context, flag, address string) (net.Listener, e
 	return listener, nil
 }
 
-// urlOf returns how this machine reaches a listener.
-func urlOf(listener net.Listener) string {
-	address := listener.Addr().(*net.TCPAddr)
-	if address.IP.IsUnspecified() {
-		return "http://127.0.0.1:" + strconv.Itoa(address.Port)
+// LocalURL returns how this machine reaches a listening address.
+func LocalURL(address string) string {
+	if host, port, err := net.SplitHostPort(address); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		return "http://127.0.0.1:" + port
 	}
-	return "http://" + address.String()
+	return "http://" + address
 }
+
+func urlOf(listener net.Listener) string { return LocalURL(listener.Addr().String()) }

@@ -29,19 +29,23 @@ type Storage struct {
 // Settings is all that an operator tells a node.
 type Settings struct {
 	Storage
-	RedisURL       string        `placeholder:"URL" help:"Redis to use, as redis://:PASSWORD@HOST:6379. Unset: a private one in the data folder."`
-	RedisMode      string        `default:"single" help:"What the Redis URL names: single, sentinel or cluster."`
-	RedisTimeout   time.Duration `default:"200ms" help:"How long a call waits for Redis."`
-	OnRedisFailure string        `default:"degrade" help:"Without Redis, decide on this node alone (degrade) or answer 503 (closed)."`
-	SecretKey      string        `placeholder:"KEY" help:"At least 16 characters, the same on every node. Unset: made on first start, in the data folder."`
-	Listen         string        `default:"127.0.0.1:8080" help:"Address of the pages and the management API."`
-	PublicURL      string        `placeholder:"URL" help:"Where browsers reach the pages, for links. With https, cookies are Secure. Unset: the listening address."`
-	CheckListen    string        `default:"127.0.0.1:8081" help:"Address of enforcement and /metrics."`
-	ProxyListen    string        `placeholder:"HOST:PORT" help:"Address of the built-in proxy. Needs an upstream."`
-	ProxyUpstream  string        `placeholder:"URL" help:"The API behind the built-in proxy."`
-	KeySources     string        `default:"header:X-API-Key,bearer" help:"Where a call's key is, in order: header:NAME, bearer, query:NAME."`
-	Mode           string        `default:"enforce" help:"Refuse calls (enforce), or only record what would be refused (observe)."`
-	LogLevel       string        `default:"info" help:"Least that is logged: debug, info, warn or error."`
+	RedisURL         string        `placeholder:"URL" help:"Redis to use, as redis://:PASSWORD@HOST:6379. Unset: a private one in the data folder."`
+	RedisMode        string        `default:"single" help:"What the Redis URL names: single, sentinel or cluster."`
+	RedisTimeout     time.Duration `default:"200ms" help:"How long a call waits for Redis."`
+	OnRedisFailure   string        `default:"degrade" help:"Without Redis, decide on this node alone (degrade) or answer 503 (closed)."`
+	SecretKey        string        `placeholder:"KEY" help:"At least 16 characters, the same on every node. Unset: made on first start, in the data folder."`
+	Listen           string        `default:"127.0.0.1:8080" help:"Address of the pages and the management API."`
+	PublicURL        string        `placeholder:"URL" help:"Where browsers reach the pages, for links. With https, cookies are Secure. Unset: the listening address."`
+	TrustedProxies   string        `default:"127.0.0.0/8,::1" help:"Addresses and networks whose X-Forwarded-For names who is signing in, or none."`
+	OIDCIssuer       string        `name:"oidc-issuer" placeholder:"URL" help:"The OpenID Connect provider of single sign-on. Needs a client id and a public URL."`
+	OIDCClientID     string        `name:"oidc-client-id" placeholder:"ID" help:"Headroom's client id at that provider."`
+	OIDCClientSecret string        `name:"oidc-client-secret" placeholder:"SECRET" help:"Headroom's client secret at that provider, unless it is a public client."`
+	CheckListen      string        `default:"127.0.0.1:8081" help:"Address of enforcement and /metrics."`
+	ProxyListen      string        `placeholder:"HOST:PORT" help:"Address of the built-in proxy. Needs an upstream."`
+	ProxyUpstream    string        `placeholder:"URL" help:"The API behind the built-in proxy."`
+	KeySources       string        `default:"header:X-API-Key,bearer" help:"Where a call's key is, in order: header:NAME, bearer, query:NAME."`
+	Mode             string        `default:"enforce" help:"Refuse calls (enforce), or only record what would be refused (observe)."`
+	LogLevel         string        `default:"info" help:"Least that is logged: debug, info, warn or error."`
 }
 
 // longestRedisTimeout bounds how long a Redis that is down can hold up a stop.
@@ -58,11 +62,15 @@ func wrong(flag, format string, args ...any) error {
 func (s *Settings) normalize() error {
 	for _, text := range []*string{
 		&s.DatabaseURL, &s.RedisURL, &s.SecretKey, &s.Listen, &s.PublicURL, &s.CheckListen, &s.ProxyListen, &s.ProxyUpstream,
+		&s.OIDCIssuer, &s.OIDCClientID, &s.OIDCClientSecret,
 	} {
 		*text = strings.TrimSpace(*text)
 	}
 	_, keySourcesErr := client.ParseKeySources(s.KeySources)
+	_, proxiesErr := s.trustedProxies()
 	for _, err := range []error{
+		proxiesErr,
+		s.checkOIDC(),
 		choose("mode", &s.Mode, "enforce", "observe"),
 		choose("redis-mode", &s.RedisMode, "single", "sentinel", "cluster"),
 		choose("on-redis-failure", &s.OnRedisFailure, "degrade", "closed"),

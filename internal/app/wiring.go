@@ -13,6 +13,7 @@ import (
 
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/api"
+	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/gateway"
 	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/internal/ui"
@@ -63,7 +64,19 @@ func (a *App) pagesHandler(s *services.Set) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	pages := ui.New(ui.Config{Set: s, Logger: a.logger, Demo: a.config.Demo})
+	config := ui.Config{
+		Set: s, Logger: a.logger, Demo: a.config.Demo, PublicURL: a.config.PublicURL, CheckURL: a.CheckURL, KeySources: a.config.KeySources,
+	}
+	if config.TrustedProxies, err = a.config.trustedProxies(); err != nil {
+		return nil, err
+	}
+	if a.config.OIDCIssuer != "" {
+		config.SSO = auth.NewSSO(s.Auth, auth.SSOConfig{
+			Issuer: a.config.OIDCIssuer, ClientID: a.config.OIDCClientID, ClientSecret: a.config.OIDCClientSecret,
+			PublicURL: a.config.PublicURL, Logger: a.logger,
+		})
+	}
+	pages := ui.New(config)
 	secure := strings.HasPrefix(a.config.PublicURL, "https:")
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if secure {

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/audit/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 const maxActionLength = 100
@@ -116,16 +117,11 @@ func (s *Service) Actions(ctx context.Context, actor access.Actor) ([]string, er
 
 // read keeps only the entry with the given id, unless that is 0.
 func (s *Service) read(ctx context.Context, id int64, f Filter) ([]Entry, error) {
-	var rows []store.AuditListRow
-	err := pgx.BeginFunc(ctx, s.store.DB(ctx), func(tx pgx.Tx) (err error) {
-		if err := store.New(tx).PlanAfresh(ctx); err != nil {
-			return err
-		}
-		rows, err = store.New(tx).AuditList(ctx, store.AuditListParams{
+	rows, err := postgres.PlanAfresh(ctx, s.store.DB(ctx), func(tx pgx.Tx) ([]store.AuditListRow, error) {
+		return store.New(tx).AuditList(ctx, store.AuditListParams{
 			ID: id, AccountID: f.AccountID, UserID: f.UserID, Action: f.Action, Since: optional(f.From), Until: optional(f.To),
 			Brief: f.Brief, Below: f.After, Most: int64(f.Limit),
 		})
-		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list audit entries: %w", err)

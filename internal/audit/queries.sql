@@ -1,7 +1,3 @@
--- name: PlanAfresh :exec
--- Which index serves AuditList depends on which filters are set, so no one plan does.
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true);
-
 -- name: AuditList :many
 SELECT entry.id, entry.at, entry.user_id, entry.token_id, entry.action, entry.subject,
        accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name,

@@ -3,9 +3,14 @@ package auth
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strconv"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/auth/store"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
 )
 
 // Member is a partner user of one account.
@@ -28,4 +33,104 @@ func (s *Service) Members(ctx context.Context, actor access.Actor, accountID, af
 		members[i] = Member{User: userFrom(row.User), Membership: access.Membership(row.Role)}
 	}
 	return members, nil
+}
+
+// NamedMembership is a membership with the name of its account.
+type NamedMembership struct {
+	Membership
+	AccountName string `json:"account_name"`
+}
+
+// Memberships lists all of a partner's accounts by slug, to staff.
+func (s *Service) Memberships(ctx context.Context, actor access.Actor, userID int64) ([]NamedMembership, error) {
+	if _, err := s.User(ctx, actor, userID); err != nil {
+		return nil, err
+	}
+	rows, err := s.queries(ctx).MembershipListNamed(ctx, userID)
+	if err != nil {
+		return nil, fmt.Errorf("list memberships: %w", err)
+	}
+	memberships := make([]NamedMembership, len(rows))
+	for i, row := range rows {
+		memberships[i] = NamedMembership{Membership{Account: row.Slug, Role: access.Membership(row.Role)}, row.Name}
+	}
+	return memberships, nil
+}
+
+// SetMembership puts a partner in an account, or changes their role in it.
+func (s *Service) SetMembership(ctx context.Context, actor access.Actor, userID int64, in Membership) error {
+	return s.editMemberships(ctx, actor, userID, func(ctx context.Context, tx *change.Tx, held []store.MembershipListNamedRow) error {
+		var fields fault.Fields
+		if in.check(&fields, ""); len(fields) > 0 {
+			return fields.Err()
+		}
+		account, err := accounts.New(s.store).Get(ctx, actor, in.Account)
+		if fault.Is(err, fault.NotFound) {
+			return fault.On(fault.Invalid, "account", "is not the slug of an account")
+		}
+		if err != nil {
+			return err
+		}
+		entry := change.Entry[membershipAudit]{
+			Action: "member.add", Subject: strconv.FormatInt(userID, 10), AccountID: account.ID, After: &membershipAudit{userID, in.Role},
+		}
+		if i := indexOf(held, in.Account); i >= 0 {
+			entry.Action, entry.Before = "member.update", &membershipAudit{userID, access.Membership(held[i].Role)}
+		} else if len(held) >= maxMemberships {
+			return fault.On(fault.Conflict, "account", "is one too many: a partner belongs to at most %d", maxMemberships)
+		}
+		if err := store.New(tx).MembershipPut(ctx, store.MembershipPutParams{UserID: userID, AccountID: account.ID, Role: string(in.Role)}); err != nil {
+			return fmt.Errorf("save membership: %w", err)
+		}
+		return change.Audit(ctx, tx, entry)
+	})
+}
+
+// RemoveMembership takes a partner out of an account, from their next request on.
+func (s *Service) RemoveMembership(ctx context.Context, actor access.Actor, userID int64, slug string) error {
+	return s.editMemberships(ctx, actor, userID, func(ctx context.Context, tx *change.Tx, held []store.MembershipListNamedRow) error {
+		i := indexOf(held, slug)
+		if i < 0 {
+			return fault.On(fault.Invalid, "account", "is not one that this person belongs to")
+		}
+		if err := store.New(tx).MembershipDelete(ctx, store.MembershipDeleteParams{UserID: userID, AccountID: held[i].ID}); err != nil {
+			return fmt.Errorf("delete membership: %w", err)
+		}
+		return change.Audit(ctx, tx, change.Entry[membershipAudit]{
+			Action: "member.remove", Subject: strconv.FormatInt(userID, 10), AccountID: held[i].ID,
+			Before: &membershipAudit{userID, access.Membership(held[i].Role)},
+		})
+	})
+}
+
+type membershipAudit struct {
+	UserID int64             `json:"user_id,string"`
+	Role   access.Membership `json:"role"`
+}
+
+func indexOf(held []store.MembershipListNamedRow, slug string) int {
+	return slices.IndexFunc(held, func(row store.MembershipListNamedRow) bool { return row.Slug == slug })
+}
+
+// editMemberships runs edit with the partner locked.
+func (s *Service) editMemberships(
+	ctx context.Context, actor access.Actor, userID int64, edit func(context.Context, *change.Tx, []store.MembershipListNamedRow) error,
+) error {
+	if err := actor.Require(access.ManageAccounts); err != nil {
+		return err
+	}
+	return s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
+		row, err := lockUser(ctx, tx, userID)
+		if err != nil {
+			return err
+		}
+		if access.Role(row.Role) != access.Partner {
+			return fault.New(fault.Conflict, "Only partners belong to accounts: staff see every account.")
+		}
+		held, err := store.New(tx).MembershipListNamed(ctx, userID)
+		if err != nil {
+			return fmt.Errorf("list memberships: %w", err)
+		}
+		return edit(ctx, tx, held)
+	})
 }

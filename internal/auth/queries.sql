@@ -22,7 +22,7 @@ WHERE sessions.hash = @hash AND sessions.expires_at > @now;
 
 -- name: UserGetByLink :one
 SELECT users.* FROM links JOIN users ON users.id = links.user_id
-WHERE links.hash = @hash AND links.purpose = @purpose AND links.expires_at > @now;
+WHERE links.hash = @hash AND links.purpose = @purpose AND links.expires_at > @now AND users.deactivated_at IS NULL;
 
 -- name: UserExists :one
 SELECT EXISTS (SELECT FROM users);
@@ -31,6 +31,7 @@ SELECT EXISTS (SELECT FROM users);
 SELECT * FROM users
 WHERE id > @after AND (@roles::text[] IS NULL OR role = ANY (@roles::text[]))
   AND erased_at IS NULL AND (@deactivated::boolean OR deactivated_at IS NULL)
+  AND (@pattern::text = '' OR lower(name || ' ' || email) LIKE lower(@pattern::text))
 ORDER BY id LIMIT @most::bigint;
 
 -- name: UserListNames :many
@@ -52,8 +53,12 @@ SELECT slug FROM found;
 -- name: MembershipListByUser :many
 SELECT account_id, role FROM memberships WHERE user_id = @user_id;
 
--- name: SessionInsert :exec
-INSERT INTO sessions (hash, user_id, expires_at) VALUES (@hash, @user_id, @expires_at);
+-- name: SessionStart :one
+-- Locks the person, so a session either is ended by their deactivation or never starts.
+WITH person AS (
+    UPDATE users SET signed_in_at = @now::timestamptz WHERE users.id = @user_id AND deactivated_at IS NULL RETURNING users.id
+)
+INSERT INTO sessions (hash, user_id, expires_at) SELECT @hash, person.id, @expires_at FROM person RETURNING user_id;
 
 -- name: SessionDelete :exec
 DELETE FROM sessions WHERE hash = @hash;
@@ -117,3 +122,72 @@ SELECT * FROM api_tokens WHERE id > @after ORDER BY id LIMIT @most::bigint;
 SELECT sqlc.embed(users), memberships.role FROM memberships JOIN users ON users.id = memberships.user_id
 WHERE memberships.account_id = @account_id AND users.id > @after
 ORDER BY users.id LIMIT @most::bigint;
+
+-- name: UserSerializeEdits :exec
+SELECT pg_advisory_xact_lock(hashtext('headroom people'));
+
+-- name: UserOtherAdminExists :one
+SELECT EXISTS (
+    SELECT FROM users
+    WHERE role = 'admin' AND id <> @id AND deactivated_at IS NULL AND (signed_in_at IS NOT NULL OR @invited_too::boolean)
+);
+
+-- name: UserUpdate :one
+UPDATE users SET email = @email, name = @name, role = @role, password_hash = @password_hash, signed_in_at = @signed_in_at,
+    deactivated_at = @deactivated_at, erased_at = @erased_at, sso_issuer = @sso_issuer, sso_subject = @sso_subject
+WHERE id = @id RETURNING *;
+
+-- name: UserLockForSSO :one
+-- Whoever is bound to the identity, or else whoever has the email and no identity at this issuer.
+SELECT * FROM users
+WHERE (sso_issuer = @issuer::text AND sso_subject = @subject::text)
+   OR (lower(email) = lower(@email::text) AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM @issuer::text)
+ORDER BY sso_issuer IS DISTINCT FROM @issuer::text LIMIT 1
+FOR NO KEY UPDATE;
+
+-- name: UserScrub :exec
+-- The other places that may spell a person out: the names of their tokens, and
+-- the stored replies of the management API.
+WITH renamed AS (
+    UPDATE api_tokens SET name = @token_name::text WHERE owner_id = @id::bigint RETURNING api_tokens.id
+), logged AS (
+    UPDATE audit_log SET before = before - 'name', after = after - 'name'
+    WHERE action IN ('token.create', 'token.revoke') AND subject IN (SELECT renamed.id::text FROM renamed)
+), replies AS (
+    SELECT token_id, key, nullif(convert_from(reply, 'UTF8'), '')::jsonb AS body FROM idempotent_requests
+)
+UPDATE idempotent_requests AS stored
+SET reply = convert_to((replies.body || CASE WHEN replies.body->'email' IS NULL
+    THEN jsonb_build_object('name', @token_name::text) ELSE jsonb_build_object('name', @name::text, 'email', '') END)::text, 'UTF8')
+FROM replies
+WHERE replies.token_id = stored.token_id AND replies.key = stored.key
+  AND replies.body->>(CASE WHEN replies.body->'email' IS NULL THEN 'owner_id' ELSE 'id' END) = (@id::bigint)::text;
+
+-- name: UserCountAccounts :one
+SELECT count(*) FROM accounts WHERE manager_id = @id::bigint;
+
+-- name: LinkDeleteByUser :exec
+DELETE FROM links WHERE user_id = @user_id::bigint;
+
+-- name: TokenRevokeOwned :many
+UPDATE api_tokens SET revoked_at = @now::timestamptz
+WHERE owner_id = @owner_id::bigint AND revoked_at IS NULL AND role = ANY (@roles::text[])
+RETURNING id;
+
+-- name: MembershipListNamed :many
+SELECT accounts.id, accounts.slug, accounts.name, memberships.role
+FROM memberships JOIN accounts ON accounts.id = memberships.account_id
+WHERE memberships.user_id = @user_id ORDER BY accounts.slug;
+
+-- name: MembershipPut :exec
+INSERT INTO memberships (user_id, account_id, role) VALUES (@user_id, @account_id, @role)
+ON CONFLICT (user_id, account_id) DO UPDATE SET role = excluded.role;
+
+-- name: MembershipDelete :exec
+DELETE FROM memberships WHERE user_id = @user_id AND account_id = @account_id;
+
+-- name: MembershipDeleteByUser :exec
+DELETE FROM memberships WHERE user_id = @user_id;
+
+-- name: TokenGet :one
+SELECT * FROM api_tokens WHERE id = @id;

@@ -65,10 +65,15 @@ func (s *Service) SignOut(ctx context.Context, secret string) error {
 }
 
 func (s *Service) startSession(ctx context.Context, user User) (Session, error) {
-	session := Session{Secret: rand.Text(), ExpiresAt: s.store.Now().Add(SessionLifetime), User: user}
-	err := s.queries(ctx).SessionInsert(ctx, store.SessionInsertParams{
-		Hash: digest(session.Secret), UserID: user.ID, ExpiresAt: session.ExpiresAt,
+	now := s.store.Now()
+	user.State, user.SignedInAt = Active, &now
+	session := Session{Secret: rand.Text(), ExpiresAt: now.Add(SessionLifetime), User: user}
+	_, err := s.queries(ctx).SessionStart(ctx, store.SessionStartParams{
+		Hash: digest(session.Secret), UserID: user.ID, Now: now, ExpiresAt: session.ExpiresAt,
 	})
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Session{}, fault.New(fault.Unauthenticated, "You have been deactivated. Ask an admin to let you back in.")
+	}
 	if err != nil {
 		return Session{}, fmt.Errorf("insert session: %w", err)
 	}

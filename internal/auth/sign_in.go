@@ -36,6 +36,13 @@ type Credentials struct {
 // SignIn starts a new session. A wrong password and an unknown email take the
 // same time and give the same Unauthenticated fault; too many attempts give TooMany.
 func (s *Service) SignIn(ctx context.Context, in Credentials) (Session, error) {
+	return s.withPassword(ctx, in, func(ctx context.Context, _ *change.Tx, user User) (Session, error) {
+		return s.startSession(ctx, user)
+	})
+}
+
+// withPassword runs enter with the person locked, if the credentials are theirs.
+func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(context.Context, *change.Tx, User) (Session, error)) (Session, error) {
 	email := strings.TrimSpace(in.Email)
 	if fields := checkEmail(email); len(fields) > 0 {
 		return Session{}, fields.Err()
@@ -69,7 +76,7 @@ func (s *Service) SignIn(ctx context.Context, in Credentials) (Session, error) {
 		if err := store.New(tx).AttemptDelete(ctx, source); err != nil {
 			return fmt.Errorf("forget attempts: %w", err)
 		}
-		session, err = s.startSession(ctx, userFrom(current))
+		session, err = enter(ctx, tx, userFrom(current))
 		return err
 	})
 	return session, err

@@ -57,12 +57,12 @@ func (s *Service) CreateToken(ctx context.Context, actor access.Actor, in NewTok
 		return Token{}, "", err
 	}
 	in.Name = strings.TrimSpace(in.Name)
-	if err := s.checkToken(ctx, actor, in); err != nil {
-		return Token{}, "", err
-	}
 	var token Token
 	secret := (tokenPrefix + rand.Text())[:tokenShown] + rand.Text()
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
+		if err := checkToken(ctx, tx, in); err != nil {
+			return err
+		}
 		row, err := store.New(tx).TokenInsert(ctx, store.TokenInsertParams{
 			Name: in.Name, Hash: digest(secret), Prefix: secret[:tokenShown],
 			Role: string(in.Role), OwnerID: in.OwnerID, CreatedAt: tx.Now,
@@ -79,18 +79,22 @@ func (s *Service) CreateToken(ctx context.Context, actor access.Actor, in NewTok
 	return token, secret, nil
 }
 
-func (s *Service) checkToken(ctx context.Context, actor access.Actor, in NewToken) error {
+// checkToken locks the owner, who so keeps their role until the token exists.
+func checkToken(ctx context.Context, tx *change.Tx, in NewToken) error {
 	var fields fault.Fields
 	fields.Text("name", in.Name, maxNameLength)
 	if in.Role == access.Partner || !slices.Contains(access.Roles(), in.Role) {
 		fields.Add("role", "must be admin, manager, billing, viewer or service")
 	}
 	if in.OwnerID != nil {
-		owner, err := s.User(ctx, actor, *in.OwnerID)
-		if fault.Is(err, fault.NotFound) || owner.Role == access.Partner {
-			fields.Add("owner_id", "must be the id of a member of staff")
-		} else if err != nil {
+		owner, err := lockUser(ctx, tx, *in.OwnerID)
+		switch role := access.Role(owner.Role); {
+		case fault.Is(err, fault.NotFound) || role == access.Partner || owner.DeactivatedAt != nil:
+			fields.Add("owner_id", "must be the id of a member of staff who is not deactivated")
+		case err != nil:
 			return err
+		case in.Role.Outranks(role):
+			fields.Add("role", "must allow no more than the owner's role, which is %s", role)
 		}
 	}
 	return fields.Err()
@@ -105,7 +109,7 @@ func (s *Service) RevokeToken(ctx context.Context, actor access.Actor, id int64)
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
 		row, err := store.New(tx).TokenLock(ctx, id)
 		if errors.Is(err, pgx.ErrNoRows) {
-			return fault.New(fault.NotFound, "There is no token with this id.")
+			return errNoToken()
 		}
 		if err != nil {
 			return fmt.Errorf("lock token: %w", err)
@@ -128,6 +132,23 @@ func recordToken(ctx context.Context, tx *change.Tx, action string, before *Toke
 	return change.Audit(ctx, tx, change.Entry[Token]{
 		Action: action, Subject: strconv.FormatInt(after.ID, 10), Before: before, After: &after,
 	})
+}
+
+func errNoToken() error { return fault.New(fault.NotFound, "There is no token with this id.") }
+
+// Token returns one token, to admins.
+func (s *Service) Token(ctx context.Context, actor access.Actor, id int64) (Token, error) {
+	if err := actor.Require(access.Administer); err != nil {
+		return Token{}, err
+	}
+	row, err := s.queries(ctx).TokenGet(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return Token{}, errNoToken()
+	}
+	if err != nil {
+		return Token{}, fmt.Errorf("read token: %w", err)
+	}
+	return tokenFrom(row), nil
 }
 
 // Tokens lists the tokens whose id is above after, revoked ones too.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -11,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/auth/store"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // State says whether a person can sign in, and has.
@@ -70,7 +72,7 @@ func (s *Service) User(ctx context.Context, actor access.Actor, id int64) (User,
 	}
 	row, err := s.queries(ctx).UserGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return User{}, fault.New(fault.NotFound, "There is no user with this id.")
+		return User{}, errNoUser()
 	}
 	if err != nil {
 		return User{}, fmt.Errorf("read user: %w", err)
@@ -82,12 +84,16 @@ func (s *Service) User(ctx context.Context, actor access.Actor, id int64) (User,
 type UserFilter struct {
 	// Roles keeps only those with one of these roles; empty keeps all.
 	Roles []access.Role
+	// Search keeps those with this in their name or email, in any letter case.
+	Search string
 	// Deactivated lists those who are deactivated too. The erased are never listed.
 	Deactivated bool
 	// After is the id of the last person on the page before; 0 starts.
 	After int64
 	Limit int
 }
+
+var likeLiteral = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
 
 // Users lists people by id, to staff.
 func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilter) ([]User, error) {
@@ -98,7 +104,16 @@ func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilt
 	for _, role := range filter.Roles {
 		params.Roles = append(params.Roles, string(role))
 	}
-	rows, err := s.queries(ctx).UserList(ctx, params)
+	if search := strings.TrimSpace(filter.Search); search != "" {
+		var fields fault.Fields
+		if fields.Text("search", search, maxEmailLength); len(fields) > 0 {
+			return nil, fields.Err()
+		}
+		params.Pattern = "%" + likeLiteral.Replace(search) + "%"
+	}
+	rows, err := postgres.PlanAfresh(ctx, s.store.DB(ctx), func(tx pgx.Tx) ([]store.User, error) {
+		return store.New(tx).UserList(ctx, params)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("list users: %w", err)
 	}
@@ -123,4 +138,18 @@ func (s *Service) Names(ctx context.Context, actor access.Actor, ids []int64) (m
 		names[row.ID] = row.Name
 	}
 	return names, nil
+}
+
+func errNoUser() error { return fault.New(fault.NotFound, "There is no user with this id.") }
+
+// ManagedAccounts returns how many accounts a person is the manager of, to staff.
+func (s *Service) ManagedAccounts(ctx context.Context, actor access.Actor, id int64) (int64, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return 0, err
+	}
+	n, err := s.queries(ctx).UserCountAccounts(ctx, id)
+	if err != nil {
+		return 0, fmt.Errorf("count accounts: %w", err)
+	}
+	return n, nil
 }

@@ -43,6 +43,13 @@ type Membership struct {
 type userAudit struct {
 	Role     access.Role  `json:"role"`
 	Accounts []Membership `json:"accounts,omitempty"`
+	State    State        `json:"state,omitempty"`
+	SSO      bool         `json:"single_sign_on,omitempty"`
+	// Renamed and EmailChanged say that these changed, and not to what.
+	Renamed            bool `json:"name_changed,omitempty"`
+	EmailChanged       bool `json:"email_changed,omitempty"`
+	RevokedTokens      int  `json:"tokens_revoked,omitempty"`
+	ReassignedAccounts int  `json:"accounts_reassigned,omitempty"`
 }
 
 // CreateUser adds a person, and returns the link at which they set their
@@ -80,9 +87,7 @@ func (in *NewUser) check() fault.Fields {
 	in.Email, in.Name = strings.TrimSpace(in.Email), strings.TrimSpace(in.Name)
 	fields := checkEmail(in.Email)
 	fields.Text("name", in.Name, maxNameLength)
-	if in.Role == access.Service || !slices.Contains(access.Roles(), in.Role) {
-		fields.Add("role", "must be admin, manager, billing, viewer or partner")
-	}
+	checkRole(&fields, in.Role)
 	switch {
 	case in.Role != access.Partner && len(in.Accounts) > 0:
 		fields.Add("accounts", "is only for partners: staff see every account")
@@ -92,6 +97,16 @@ func (in *NewUser) check() fault.Fields {
 		checkMemberships(&fields, in.Accounts)
 	}
 	return fields
+}
+
+func checkRole(fields *fault.Fields, role access.Role) {
+	if role == access.Service || !slices.Contains(access.Roles(), role) {
+		fields.Add("role", "must be admin, manager, billing, viewer or partner")
+	}
+}
+
+func errEmailTaken() error {
+	return fault.On(fault.Conflict, "email", "belongs to another user already")
 }
 
 func checkEmail(email string) fault.Fields {
@@ -108,14 +123,18 @@ func checkEmail(email string) fault.Fields {
 func checkMemberships(fields *fault.Fields, memberships []Membership) {
 	seen := map[string]bool{}
 	for i, m := range memberships {
-		fields.Slug(membershipField(i, "account"), m.Account)
+		m.check(fields, membershipField(i, ""))
 		if seen[m.Account] {
 			fields.Add(membershipField(i, "account"), "is listed twice")
 		}
 		seen[m.Account] = true
-		if m.Role != access.Owner && m.Role != access.Reader {
-			fields.Add(membershipField(i, "role"), "must be owner or reader")
-		}
+	}
+}
+
+func (m Membership) check(fields *fault.Fields, prefix string) {
+	fields.Slug(prefix+"account", m.Account)
+	if m.Role != access.Owner && m.Role != access.Reader {
+		fields.Add(prefix+"role", "must be owner or reader")
 	}
 }
 
@@ -126,7 +145,7 @@ func insertUser(ctx context.Context, tx *change.Tx, in NewUser, passwordHash *st
 		Email: in.Email, Name: in.Name, Role: string(in.Role), PasswordHash: passwordHash, CreatedAt: tx.Now,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
-		return User{}, fault.On(fault.Conflict, "email", "belongs to another user already")
+		return User{}, errEmailTaken()
 	}
 	if err != nil {
 		return User{}, fmt.Errorf("insert user: %w", err)

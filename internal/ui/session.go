@@ -8,6 +8,8 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/insight/checklist"
+	"github.com/headroom/headroom/views"
 )
 
 const (
@@ -66,21 +68,42 @@ func (h *handler) enter(c echo.Context, session auth.Session, next string) error
 	if err := h.Auth.SignOut(c.Request().Context(), cookie(c, sessionCookie)); err != nil {
 		return err
 	}
-	setCookie(c, sessionCookie, session.Secret, int(auth.SessionLifetime.Seconds()))
-	return c.Redirect(http.StatusSeeOther, local(next, startPage(session.User.Role)))
+	keepSession(c, session)
+	start, err := h.startPage(c, session.User.Role)
+	if err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, local(next, start))
 }
 
-func startPage(role access.Role) string {
+func keepSession(c echo.Context, session auth.Session) {
+	setCookie(c, sessionCookie, session.Secret, int(auth.SessionLifetime.Seconds()))
+}
+
+// startPage keeps an admin on the checklist until a call has been metered.
+func (h *handler) startPage(c echo.Context, role access.Role) (string, error) {
 	switch role {
 	case access.Admin:
-		return "/plans"
+		progress, err := checklist.Read(c.Request().Context(), h.Store.Pool, access.Actor{Role: role})
+		if !progress.Metered {
+			return views.ChecklistPath, err
+		}
+		return "/today", nil
+	case access.Manager:
+		return "/today", nil
 	case access.Billing:
-		return "/billing"
+		return "/billing", nil
 	case access.Partner:
-		return "/dashboard"
+		return "/dashboard", nil
 	default:
-		return "/accounts"
+		return "/accounts", nil
 	}
 }
 
-func start(c echo.Context) error { return c.Redirect(http.StatusSeeOther, startPage(actor(c).Role)) }
+func (h *handler) start(c echo.Context) error {
+	to, err := h.startPage(c, actor(c).Role)
+	if err != nil {
+		return err
+	}
+	return c.Redirect(http.StatusSeeOther, to)
+}

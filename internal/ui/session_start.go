@@ -15,7 +15,7 @@ func (h *handler) signInForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.SignIn(views.NewForm(url.Values{"next": {c.QueryParam("next")}}), needsSetup))
+	return h.show(c, views.SignIn(views.NewForm(url.Values{"next": {c.QueryParam("next")}}), needsSetup, h.SSO != nil))
 }
 
 func (h *handler) signIn(c echo.Context) error {
@@ -24,7 +24,7 @@ func (h *handler) signIn(c echo.Context) error {
 		Email: f.text("email"), Password: f.Values.Get("password"), Address: c.RealIP(),
 	})
 	if err != nil {
-		return h.again(c, f, err, views.SignIn(f.Form, false))
+		return h.again(c, f, err, views.SignIn(f.Form, false, h.SSO != nil))
 	}
 	return h.enter(c, session, f.text("next"))
 }
@@ -73,7 +73,7 @@ func (h *handler) passwordForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.SetPassword(linkForm(c), user))
+	return h.show(c, views.SetPassword(linkForm(c), user, h.SSO != nil))
 }
 
 func (h *handler) passwordSet(c echo.Context) error {
@@ -84,7 +84,7 @@ func (h *handler) passwordSet(c echo.Context) error {
 	}
 	session, err := h.Auth.SetPassword(ctx, f.text(auth.LinkParameter), f.Values.Get("password"))
 	if err != nil {
-		return h.again(c, f, err, views.SetPassword(f.Form, user))
+		return h.again(c, f, err, views.SetPassword(f.Form, user, h.SSO != nil))
 	}
 	return h.enter(c, session, "")
 }

@@ -136,13 +136,3 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLi
 	}
 	return items, nil
 }
-
-const planAfresh = `-- name: PlanAfresh :exec
-SELECT set_config('plan_cache_mode', 'force_custom_plan', true)
-`
-
-// Which index serves AuditList depends on which filters are set, so no one plan does.
-func (q *Queries) PlanAfresh(ctx context.Context) error {
-	_, err := q.db.Exec(ctx, planAfresh)
-	return err
-}

@@ -73,6 +73,15 @@ func (q *Queries) InstallIsDemo(ctx context.Context) (bool, error) {
 	return demo, err
 }
 
+const linkDeleteByUser = `-- name: LinkDeleteByUser :exec
+DELETE FROM links WHERE user_id = $1::bigint
+`
+
+func (q *Queries) LinkDeleteByUser(ctx context.Context, userID int64) error {
+	_, err := q.db.Exec(ctx, linkDeleteByUser, userID)
+	return err
+}
+
 const linkDeletePassword = `-- name: LinkDeletePassword :exec
 DELETE FROM links WHERE user_id = $1 AND purpose = 'password'
 `
@@ -172,6 +181,29 @@ func (q *Queries) MemberList(ctx context.Context, arg MemberListParams) ([]Membe
 	return items, nil
 }
 
+const membershipDelete = `-- name: MembershipDelete :exec
+DELETE FROM memberships WHERE user_id = $1 AND account_id = $2
+`
+
+type MembershipDeleteParams struct {
+	UserID    int64
+	AccountID int64
+}
+
+func (q *Queries) MembershipDelete(ctx context.Context, arg MembershipDeleteParams) error {
+	_, err := q.db.Exec(ctx, membershipDelete, arg.UserID, arg.AccountID)
+	return err
+}
+
+const membershipDeleteByUser = `-- name: MembershipDeleteByUser :exec
+DELETE FROM memberships WHERE user_id = $1
+`
+
+func (q *Queries) MembershipDeleteByUser(ctx context.Context, userID int64) error {
+	_, err := q.db.Exec(ctx, membershipDeleteByUser, userID)
+	return err
+}
+
 const membershipInsertMany = `-- name: MembershipInsertMany :many
 WITH found AS (
     SELECT accounts.id, accounts.slug, wanted.role
@@ -238,6 +270,60 @@ func (q *Queries) MembershipListByUser(ctx context.Context, userID int64) ([]Mem
 	return items, nil
 }
 
+const membershipListNamed = `-- name: MembershipListNamed :many
+SELECT accounts.id, accounts.slug, accounts.name, memberships.role
+FROM memberships JOIN accounts ON accounts.id = memberships.account_id
+WHERE memberships.user_id = $1 ORDER BY accounts.slug
+`
+
+type MembershipListNamedRow struct {
+	ID   int64
+	Slug string
+	Name string
+	Role string
+}
+
+func (q *Queries) MembershipListNamed(ctx context.Context, userID int64) ([]MembershipListNamedRow, error) {
+	rows, err := q.db.Query(ctx, membershipListNamed, userID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []MembershipListNamedRow
+	for rows.Next() {
+		var i MembershipListNamedRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Slug,
+			&i.Name,
+			&i.Role,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const membershipPut = `-- name: MembershipPut :exec
+INSERT INTO memberships (user_id, account_id, role) VALUES ($1, $2, $3)
+ON CONFLICT (user_id, account_id) DO UPDATE SET role = excluded.role
+`
+
+type MembershipPutParams struct {
+	UserID    int64
+	AccountID int64
+	Role      string
+}
+
+func (q *Queries) MembershipPut(ctx context.Context, arg MembershipPutParams) error {
+	_, err := q.db.Exec(ctx, membershipPut, arg.UserID, arg.AccountID, arg.Role)
+	return err
+}
+
 const sessionDelete = `-- name: SessionDelete :exec
 DELETE FROM sessions WHERE hash = $1
 `
@@ -256,19 +342,51 @@ func (q *Queries) SessionDeleteByUser(ctx context.Context, userID int64) error {
 	return err
 }
 
-const sessionInsert = `-- name: SessionInsert :exec
-INSERT INTO sessions (hash, user_id, expires_at) VALUES ($1, $2, $3)
+const sessionStart = `-- name: SessionStart :one
+WITH person AS (
+    UPDATE users SET signed_in_at = $3::timestamptz WHERE users.id = $4 AND deactivated_at IS NULL RETURNING users.id
+)
+INSERT INTO sessions (hash, user_id, expires_at) SELECT $1, person.id, $2 FROM person RETURNING user_id
 `
 
-type SessionInsertParams struct {
+type SessionStartParams struct {
 	Hash      []byte
-	UserID    int64
 	ExpiresAt time.Time
+	Now       time.Time
+	UserID    int64
 }
 
-func (q *Queries) SessionInsert(ctx context.Context, arg SessionInsertParams) error {
-	_, err := q.db.Exec(ctx, sessionInsert, arg.Hash, arg.UserID, arg.ExpiresAt)
-	return err
+// Locks the person, so a session either is ended by their deactivation or never starts.
+func (q *Queries) SessionStart(ctx context.Context, arg SessionStartParams) (int64, error) {
+	row := q.db.QueryRow(ctx, sessionStart,
+		arg.Hash,
+		arg.ExpiresAt,
+		arg.Now,
+		arg.UserID,
+	)
+	var user_id int64
+	err := row.Scan(&user_id)
+	return user_id, err
+}
+
+const tokenGet = `-- name: TokenGet :one
+SELECT id, name, hash, prefix, role, owner_id, created_at, revoked_at FROM api_tokens WHERE id = $1
+`
+
+func (q *Queries) TokenGet(ctx context.Context, id int64) (ApiToken, error) {
+	row := q.db.QueryRow(ctx, tokenGet, id)
+	var i ApiToken
+	err := row.Scan(
+		&i.ID,
+		&i.Name,
+		&i.Hash,
+		&i.Prefix,
+		&i.Role,
+		&i.OwnerID,
+		&i.CreatedAt,
+		&i.RevokedAt,
+	)
+	return i, err
 }
 
 const tokenGetLive = `-- name: TokenGetLive :one
@@ -398,6 +516,49 @@ func (q *Queries) TokenRevoke(ctx context.Context, arg TokenRevokeParams) error 
 	return err
 }
 
+const tokenRevokeOwned = `-- name: TokenRevokeOwned :many
+UPDATE api_tokens SET revoked_at = $1::timestamptz
+WHERE owner_id = $2::bigint AND revoked_at IS NULL AND role = ANY ($3::text[])
+RETURNING id
+`
+
+type TokenRevokeOwnedParams struct {
+	Now     time.Time
+	OwnerID int64
+	Roles   []string
+}
+
+func (q *Queries) TokenRevokeOwned(ctx context.Context, arg TokenRevokeOwnedParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, tokenRevokeOwned, arg.Now, arg.OwnerID, arg.Roles)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const userCountAccounts = `-- name: UserCountAccounts :one
+SELECT count(*) FROM accounts WHERE manager_id = $1::bigint
+`
+
+func (q *Queries) UserCountAccounts(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, userCountAccounts, id)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
 const userExists = `-- name: UserExists :one
 SELECT EXISTS (SELECT FROM users)
 `
@@ -457,7 +618,7 @@ func (q *Queries) UserGetByEmail(ctx context.Context, email string) (User, error
 
 const userGetByLink = `-- name: UserGetByLink :one
 SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject FROM links JOIN users ON users.id = links.user_id
-WHERE links.hash = $1 AND links.purpose = $2 AND links.expires_at > $3
+WHERE links.hash = $1 AND links.purpose = $2 AND links.expires_at > $3 AND users.deactivated_at IS NULL
 `
 
 type UserGetByLinkParams struct {
@@ -558,13 +719,15 @@ const userList = `-- name: UserList :many
 SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users
 WHERE id > $1 AND ($2::text[] IS NULL OR role = ANY ($2::text[]))
   AND erased_at IS NULL AND ($3::boolean OR deactivated_at IS NULL)
-ORDER BY id LIMIT $4::bigint
+  AND ($4::text = '' OR lower(name || ' ' || email) LIKE lower($4::text))
+ORDER BY id LIMIT $5::bigint
 `
 
 type UserListParams struct {
 	After       int64
 	Roles       []string
 	Deactivated bool
+	Pattern     string
 	Most        int64
 }
 
@@ -573,6 +736,7 @@ func (q *Queries) UserList(ctx context.Context, arg UserListParams) ([]User, err
 		arg.After,
 		arg.Roles,
 		arg.Deactivated,
+		arg.Pattern,
 		arg.Most,
 	)
 	if err != nil {
@@ -657,12 +821,104 @@ func (q *Queries) UserLock(ctx context.Context, id int64) (User, error) {
 	return i, err
 }
 
+const userLockForSSO = `-- name: UserLockForSSO :one
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users
+WHERE (sso_issuer = $1::text AND sso_subject = $2::text)
+   OR (lower(email) = lower($3::text) AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM $1::text)
+ORDER BY sso_issuer IS DISTINCT FROM $1::text LIMIT 1
+FOR NO KEY UPDATE
+`
+
+type UserLockForSSOParams struct {
+	Issuer  string
+	Subject string
+	Email   string
+}
+
+// Whoever is bound to the identity, or else whoever has the email and no identity at this issuer.
+func (q *Queries) UserLockForSSO(ctx context.Context, arg UserLockForSSOParams) (User, error) {
+	row := q.db.QueryRow(ctx, userLockForSSO, arg.Issuer, arg.Subject, arg.Email)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.Name,
+		&i.Role,
+		&i.PasswordHash,
+		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
+	)
+	return i, err
+}
+
 const userLockTable = `-- name: UserLockTable :exec
 LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE
 `
 
 func (q *Queries) UserLockTable(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, userLockTable)
+	return err
+}
+
+const userOtherAdminExists = `-- name: UserOtherAdminExists :one
+SELECT EXISTS (
+    SELECT FROM users
+    WHERE role = 'admin' AND id <> $1 AND deactivated_at IS NULL AND (signed_in_at IS NOT NULL OR $2::boolean)
+)
+`
+
+type UserOtherAdminExistsParams struct {
+	ID         int64
+	InvitedToo bool
+}
+
+func (q *Queries) UserOtherAdminExists(ctx context.Context, arg UserOtherAdminExistsParams) (bool, error) {
+	row := q.db.QueryRow(ctx, userOtherAdminExists, arg.ID, arg.InvitedToo)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
+const userScrub = `-- name: UserScrub :exec
+WITH renamed AS (
+    UPDATE api_tokens SET name = $1::text WHERE owner_id = $3::bigint RETURNING api_tokens.id
+), logged AS (
+    UPDATE audit_log SET before = before - 'name', after = after - 'name'
+    WHERE action IN ('token.create', 'token.revoke') AND subject IN (SELECT renamed.id::text FROM renamed)
+), replies AS (
+    SELECT token_id, key, nullif(convert_from(reply, 'UTF8'), '')::jsonb AS body FROM idempotent_requests
+)
+UPDATE idempotent_requests AS stored
+SET reply = convert_to((replies.body || CASE WHEN replies.body->'email' IS NULL
+    THEN jsonb_build_object('name', $1::text) ELSE jsonb_build_object('name', $2::text, 'email', '') END)::text, 'UTF8')
+FROM replies
+WHERE replies.token_id = stored.token_id AND replies.key = stored.key
+  AND replies.body->>(CASE WHEN replies.body->'email' IS NULL THEN 'owner_id' ELSE 'id' END) = ($3::bigint)::text
+`
+
+type UserScrubParams struct {
+	TokenName string
+	Name      string
+	ID        int64
+}
+
+// The other places that may spell a person out: the names of their tokens, and
+// the stored replies of the management API.
+func (q *Queries) UserScrub(ctx context.Context, arg UserScrubParams) error {
+	_, err := q.db.Exec(ctx, userScrub, arg.TokenName, arg.Name, arg.ID)
+	return err
+}
+
+const userSerializeEdits = `-- name: UserSerializeEdits :exec
+SELECT pg_advisory_xact_lock(hashtext('headroom people'))
+`
+
+func (q *Queries) UserSerializeEdits(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, userSerializeEdits)
 	return err
 }
 
@@ -678,4 +934,53 @@ type UserSetPasswordParams struct {
 func (q *Queries) UserSetPassword(ctx context.Context, arg UserSetPasswordParams) error {
 	_, err := q.db.Exec(ctx, userSetPassword, arg.PasswordHash, arg.ID)
 	return err
+}
+
+const userUpdate = `-- name: UserUpdate :one
+UPDATE users SET email = $1, name = $2, role = $3, password_hash = $4, signed_in_at = $5,
+    deactivated_at = $6, erased_at = $7, sso_issuer = $8, sso_subject = $9
+WHERE id = $10 RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject
+`
+
+type UserUpdateParams struct {
+	Email         string
+	Name          string
+	Role          string
+	PasswordHash  *string
+	SignedInAt    *time.Time
+	DeactivatedAt *time.Time
+	ErasedAt      *time.Time
+	SsoIssuer     *string
+	SsoSubject    *string
+	ID            int64
+}
+
+func (q *Queries) UserUpdate(ctx context.Context, arg UserUpdateParams) (User, error) {
+	row := q.db.QueryRow(ctx, userUpdate,
+		arg.Email,
+		arg.Name,
+		arg.Role,
+		arg.PasswordHash,
+		arg.SignedInAt,
+		arg.DeactivatedAt,
+		arg.ErasedAt,
+		arg.SsoIssuer,
+		arg.SsoSubject,
+		arg.ID,
+	)
+	var i User
+	err := row.Scan(
+		&i.ID,
+		&i.Email,
+		&i.Name,
+		&i.Role,
+		&i.PasswordHash,
+		&i.CreatedAt,
+		&i.SignedInAt,
+		&i.DeactivatedAt,
+		&i.ErasedAt,
+		&i.SsoIssuer,
+		&i.SsoSubject,
+	)
+	return i, err
 }

@@ -16,27 +16,48 @@ import (
 )
 
 // CreateToken returns the secret of a new API token, whether or not a node is running.
-func CreateToken(ctx context.Context, storage Storage, name, role string) (string, error) {
+func CreateToken(ctx context.Context, storage Storage, name, role string) (secret string, err error) {
+	err = withPeople(ctx, storage, func(people *auth.Service) (err error) {
+		_, secret, err = people.CreateToken(ctx, access.System(), auth.NewToken{Name: name, Role: access.Role(strings.ToLower(strings.TrimSpace(role)))})
+		return err
+	})
+	return secret, err
+}
+
+// RecoverAdmin makes a member of staff an active admin, whether or not a node is
+// running. It returns the link, under publicURL, at which they set a new password.
+func RecoverAdmin(ctx context.Context, storage Storage, publicURL, email string) (string, error) {
+	settings := Settings{PublicURL: strings.TrimSpace(publicURL)}
+	if err := settings.normalizePublicURL(); err != nil {
+		return "", err
+	}
+	var link auth.Link
+	err := withPeople(ctx, storage, func(people *auth.Service) (err error) {
+		link, err = people.RecoverAdmin(ctx, email)
+		return err
+	})
+	return settings.PublicURL + link.Path, err
+}
+
+func withPeople(ctx context.Context, storage Storage, use func(*auth.Service) error) error {
 	url := strings.TrimSpace(storage.DatabaseURL)
 	if url == "" {
 		dir, err := storage.makeDataDir()
 		if err != nil {
-			return "", err
+			return err
 		}
 		var release func()
 		if url, release, err = localdb.BorrowPostgres(ctx, dir); err != nil {
-			return "", err
+			return err
 		}
 		defer release()
 	}
 	pool, err := openDatabase(ctx, url)
 	if err != nil {
-		return "", err
+		return err
 	}
 	defer pool.Close()
-	_, secret, err := auth.New(&change.Store{Pool: pool, Clock: time.Now}).CreateToken(ctx, access.System(),
-		auth.NewToken{Name: name, Role: access.Role(strings.ToLower(strings.TrimSpace(role)))})
-	return secret, err
+	return use(auth.New(&change.Store{Pool: pool, Clock: time.Now}))
 }
 
 // openDatabase returns a pool on a migrated database.

@@ -1,0 +1,31 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/insight/checklist"
+	"github.com/headroom/headroom/internal/insight/search"
+)
+
+func (s *server) routeSearch() {
+	route(s, operation{
+		id: "search.find", method: http.MethodGet, path: "/search", needs: access.Read,
+		summary: "Find up to 10 each of accounts, people and keys",
+	}, func(ctx context.Context, actor access.Actor, in *searchQuery) (search.Results, error) {
+		return s.Search.Find(ctx, actor, cmp.Or(in.Key, in.Term))
+	})
+	route(s, operation{
+		id: "checklist.get", method: http.MethodGet, path: "/checklist", needs: access.Administer,
+		summary: "See which steps to the first metered call are done",
+	}, func(ctx context.Context, actor access.Actor, _ *struct{}) (checklist.Progress, error) {
+		return checklist.Read(ctx, s.Store.DB(ctx), actor)
+	})
+}
+
+type searchQuery struct {
+	Term string `query:"q" doc:"Part of a name, slug or email, or the start of a key."`
+	Key  string `header:"X-Search-Key" doc:"In place of q: a whole key, which so stays out of the URL."`
+}
