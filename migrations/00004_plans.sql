@@ -31,3 +31,10 @@ CREATE TABLE plan_overrides (
     cost        bigint CHECK (cost >= 0),
     PRIMARY KEY (plan_id, endpoint_id)
 );
+
+-- At most one row: the units a second that the backend can take from one
+-- account. Only the advisor reads it.
+CREATE TABLE backend_capacity (
+    singleton        boolean PRIMARY KEY DEFAULT true CHECK (singleton),
+    units_per_second bigint CHECK (units_per_second > 0)
+);

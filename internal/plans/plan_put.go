@@ -30,12 +30,7 @@ type Saved struct {
 func (s *Service) Put(ctx context.Context, actor access.Actor, slug string, in Input) (Saved, error) {
 	var saved Saved
 	err := s.edit(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
-		// The zero Plan stands for one that doesn't exist yet.
-		old, err := Find(ctx, tx, slug)
-		if err != nil && !fault.Is(err, fault.NotFound) {
-			return err
-		}
-		plan, err := prepare(ctx, tx, old, slug, in)
+		old, plan, err := Draft(ctx, tx, slug, in)
 		if err != nil {
 			return err
 		}
@@ -49,8 +44,19 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, slug string, in I
 	return saved, err
 }
 
+// Draft checks an input as Put would, and returns the plan as it is and as it
+// would be. The zero Plan stands for one that doesn't exist yet. It saves
+// nothing and checks no permission.
+func Draft(ctx context.Context, db change.DB, slug string, in Input) (old, plan Plan, err error) {
+	if old, err = Find(ctx, db, slug); err != nil && !fault.Is(err, fault.NotFound) {
+		return Plan{}, Plan{}, err
+	}
+	plan, err = prepare(ctx, db, old, slug, in)
+	return old, plan, err
+}
+
 // prepare checks the input, and returns the old plan with the input in place.
-func prepare(ctx context.Context, tx *change.Tx, old Plan, slug string, in Input) (_ Plan, err error) {
+func prepare(ctx context.Context, db change.DB, old Plan, slug string, in Input) (_ Plan, err error) {
 	switch {
 	case old.Archived:
 		return Plan{}, fault.On(fault.Conflict, "slug", "belongs to an archived plan, which can't be changed")
@@ -64,7 +70,7 @@ func prepare(ctx context.Context, tx *change.Tx, old Plan, slug string, in Input
 	problems.Slug("slug", slug)
 	plan := in.checked(&problems)
 	plan.ID, plan.Slug, plan.Prices, plan.Revision = old.ID, slug, old.Prices, old.Revision
-	if plan.Overrides, err = resolveOverrides(ctx, store.New(tx), &problems, in.Overrides, old.Overrides); err != nil {
+	if plan.Overrides, err = resolveOverrides(ctx, store.New(db), &problems, in.Overrides, old.Overrides); err != nil {
 		return Plan{}, err
 	}
 	return plan, problems.Err()

@@ -20,12 +20,27 @@ SELECT id FROM plans
 WHERE slug > @after AND (archived_at IS NULL OR @archived::boolean)
 ORDER BY slug LIMIT @most::bigint;
 
+-- Counts accounts under their first plan, which an index answers alone, and
+-- then moves those that have changed plan.
 -- name: PlanCountAccounts :many
-SELECT s.plan_id, count(*) AS accounts
-FROM account_stints s JOIN accounts a ON a.id = s.account_id
-WHERE s.plan_id = ANY (@ids::bigint[]) AND s.since <= @now::timestamptz AND s.until > @now::timestamptz
-  AND (a.ends_at IS NULL OR a.ends_at > @now::timestamptz)
-GROUP BY s.plan_id;
+SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
+FROM (
+    SELECT f.first_plan_id AS plan_id, count(*) AS accounts FROM accounts f
+    WHERE f.first_plan_id = ANY (@ids::bigint[]) AND (f.ends_at IS NULL OR f.ends_at > @now::timestamptz)
+    GROUP BY f.first_plan_id
+    UNION ALL
+    SELECT unnest(ARRAY[a.first_plan_id, latest.plan_id]), unnest(ARRAY[-count(*), count(*)])
+    FROM (
+        SELECT DISTINCT ON (p.account_id) p.account_id, p.plan_id FROM plan_changes p
+        WHERE p.cancelled_at IS NULL AND p.effective_at <= @now::timestamptz
+        ORDER BY p.account_id DESC, p.effective_at DESC, p.id DESC
+    ) latest
+    JOIN accounts a ON a.id = latest.account_id
+    WHERE a.ends_at IS NULL OR a.ends_at > @now::timestamptz
+    GROUP BY a.first_plan_id, latest.plan_id
+) c
+WHERE c.plan_id = ANY (@ids::bigint[])
+GROUP BY c.plan_id;
 
 -- name: PlanLock :exec
 SELECT pg_advisory_xact_lock(hashtextextended('headroom plans', 0));
@@ -78,3 +93,10 @@ ORDER BY a.slug LIMIT @most::bigint;
 
 -- name: EndpointListByShape :many
 SELECT id, method, path, shape, archived FROM endpoints WHERE shape = ANY (@shapes::text[]);
+
+-- name: BackendGet :one
+SELECT units_per_second FROM backend_capacity;
+
+-- name: BackendSet :exec
+INSERT INTO backend_capacity (units_per_second) VALUES (sqlc.narg(units_per_second))
+ON CONFLICT (singleton) DO UPDATE SET units_per_second = excluded.units_per_second;

@@ -21,30 +21,52 @@ type Warning struct {
 	Message string `json:"message"`
 }
 
+// Charge is what a call to one endpoint costs on a plan.
+type Charge struct {
+	// Endpoint is zero for calls that match none.
+	Endpoint endpoints.Endpoint
+	Cost     int64
+	Blocked  bool
+}
+
+// Name says which calls are meant.
+func (c *Charge) Name() string {
+	if c.Endpoint.ID == 0 {
+		return "calls that match no endpoint"
+	}
+	return c.Endpoint.Name()
+}
+
+// Charges returns the charge for calls that match no endpoint, and then that of
+// each endpoint that is not public, in the catalog's order.
+func (p *Plan) Charges(catalog endpoints.Catalog) []Charge {
+	charges, overrides := []Charge{{Cost: catalog.DefaultCost}}, byEndpoint(p.Overrides)
+	for _, endpoint := range catalog.Endpoints {
+		if endpoint.Public {
+			continue
+		}
+		override := overrides[endpoint.ID]
+		charge := Charge{Endpoint: endpoint, Cost: endpoint.Cost, Blocked: override.Blocked}
+		if override.Cost != nil {
+			charge.Cost = *override.Cost
+		}
+		charges = append(charges, charge)
+	}
+	return charges
+}
+
 // Warnings returns a warning for each rate limit that is too small for the cost
 // of some call. Without a burst grant, such calls get cost_exceeds_limit.
 func Warnings(plan Plan, catalog endpoints.Catalog) []Warning {
-	warnings, overrides := []Warning{}, byEndpoint(plan.Overrides)
+	warnings, charges := []Warning{}, plan.Charges(catalog)
 	for _, limit := range plan.Limits {
 		if limit.Shadow {
 			continue
 		}
 		var dear []string
-		// A call of cost 0 counts as 1 against rate limits.
-		consider := func(name func() string, cost int64) {
-			if max(cost, 1) > limit.AtOnce() {
-				dear = append(dear, fmt.Sprintf("%s (cost %s)", name(), humanize.Comma(cost)))
-			}
-		}
-		consider(func() string { return "calls that match no endpoint" }, catalog.DefaultCost)
-		for i := range catalog.Endpoints {
-			endpoint := &catalog.Endpoints[i]
-			switch override := overrides[endpoint.ID]; {
-			case endpoint.Public, override.Blocked:
-			case override.Cost != nil:
-				consider(endpoint.Name, *override.Cost)
-			default:
-				consider(endpoint.Name, endpoint.Cost)
+		for _, charge := range charges {
+			if !charge.Blocked && !limit.Admits(charge.Cost) {
+				dear = append(dear, fmt.Sprintf("%s (cost %s)", charge.Name(), humanize.Comma(charge.Cost)))
 			}
 		}
 		if len(dear) > 0 {

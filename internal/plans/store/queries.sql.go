@@ -72,6 +72,27 @@ func (q *Queries) AccountListOnPlan(ctx context.Context, arg AccountListOnPlanPa
 	return items, nil
 }
 
+const backendGet = `-- name: BackendGet :one
+SELECT units_per_second FROM backend_capacity
+`
+
+func (q *Queries) BackendGet(ctx context.Context) (*int64, error) {
+	row := q.db.QueryRow(ctx, backendGet)
+	var units_per_second *int64
+	err := row.Scan(&units_per_second)
+	return units_per_second, err
+}
+
+const backendSet = `-- name: BackendSet :exec
+INSERT INTO backend_capacity (units_per_second) VALUES ($1)
+ON CONFLICT (singleton) DO UPDATE SET units_per_second = excluded.units_per_second
+`
+
+func (q *Queries) BackendSet(ctx context.Context, unitsPerSecond *int64) error {
+	_, err := q.db.Exec(ctx, backendSet, unitsPerSecond)
+	return err
+}
+
 const endpointListByShape = `-- name: EndpointListByShape :many
 SELECT id, method, path, shape, archived FROM endpoints WHERE shape = ANY ($1::text[])
 `
@@ -150,11 +171,24 @@ func (q *Queries) PlanArchive(ctx context.Context, arg PlanArchiveParams) error 
 }
 
 const planCountAccounts = `-- name: PlanCountAccounts :many
-SELECT s.plan_id, count(*) AS accounts
-FROM account_stints s JOIN accounts a ON a.id = s.account_id
-WHERE s.plan_id = ANY ($1::bigint[]) AND s.since <= $2::timestamptz AND s.until > $2::timestamptz
-  AND (a.ends_at IS NULL OR a.ends_at > $2::timestamptz)
-GROUP BY s.plan_id
+SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
+FROM (
+    SELECT f.first_plan_id AS plan_id, count(*) AS accounts FROM accounts f
+    WHERE f.first_plan_id = ANY ($1::bigint[]) AND (f.ends_at IS NULL OR f.ends_at > $2::timestamptz)
+    GROUP BY f.first_plan_id
+    UNION ALL
+    SELECT unnest(ARRAY[a.first_plan_id, latest.plan_id]), unnest(ARRAY[-count(*), count(*)])
+    FROM (
+        SELECT DISTINCT ON (p.account_id) p.account_id, p.plan_id FROM plan_changes p
+        WHERE p.cancelled_at IS NULL AND p.effective_at <= $2::timestamptz
+        ORDER BY p.account_id DESC, p.effective_at DESC, p.id DESC
+    ) latest
+    JOIN accounts a ON a.id = latest.account_id
+    WHERE a.ends_at IS NULL OR a.ends_at > $2::timestamptz
+    GROUP BY a.first_plan_id, latest.plan_id
+) c
+WHERE c.plan_id = ANY ($1::bigint[])
+GROUP BY c.plan_id
 `
 
 type PlanCountAccountsParams struct {
@@ -167,6 +201,8 @@ type PlanCountAccountsRow struct {
 	Accounts int64
 }
 
+// Counts accounts under their first plan, which an index answers alone, and
+// then moves those that have changed plan.
 func (q *Queries) PlanCountAccounts(ctx context.Context, arg PlanCountAccountsParams) ([]PlanCountAccountsRow, error) {
 	rows, err := q.db.Query(ctx, planCountAccounts, arg.Ids, arg.Now)
 	if err != nil {
