@@ -4,17 +4,17 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
 
 // planValues fills the editor. planInput reads the same plan back from it.
-func planValues(plan plans.Plan) url.Values {
+func planValues(plan plans.Input) url.Values {
 	v := url.Values{}
 	v.Set("name", plan.Name)
 	v.Set("private_to", plan.PrivateTo)
-	v.Set("revision", strconv.FormatInt(plan.Revision, 10))
 	for row, limit := range plan.Limits {
 		v.Set(views.LimitField(row, "name"), limit.Name)
 		v.Set(views.LimitField(row, "limit"), views.Number(limit.Limit))
@@ -39,6 +39,19 @@ func planValues(plan plans.Plan) url.Values {
 		}
 	}
 	return v
+}
+
+func revisionOf(plan plans.Plan) string { return strconv.FormatInt(plan.Revision, 10) }
+
+// replace puts other values in place of the inputs whose names start with prefix.
+func (f form) replace(prefix string, with url.Values) {
+	for _, values := range []url.Values{f.Values, with} {
+		for name := range values {
+			if strings.HasPrefix(name, prefix) {
+				f.Values.Set(name, with.Get(name))
+			}
+		}
+	}
 }
 
 // planInput reads all of a plan but its overrides and revision.

@@ -2,43 +2,53 @@ package ui
 
 import (
 	"context"
+	"net/http"
+	"net/url"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/insight/impact"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
 
-func (h *handler) planNewForm(c echo.Context) error { return h.show(c, views.PlanNew(blank())) }
+func (h *handler) planNewForm(c echo.Context) error {
+	return h.editorOpen(c, &editor{}, url.Values{})
+}
 
 func (h *handler) planCreate(c echo.Context) error {
 	f := posted(c)
-	slug, in := f.slug(), planInput(f)
-	in.Revision = new(int64(0))
-	if err := h.planPut(c, f, slug, in); err != nil {
-		return h.again(c, f, err, views.PlanNew(f.Form))
+	return h.editorAct(c, &editor{save: h.planSaver(f.slug(), "Created")}, f)
+}
+
+func (h *handler) planSaver(slug, verb string) func(context.Context, access.Actor, plans.Input) (string, string, error) {
+	return func(ctx context.Context, actor access.Actor, in plans.Input) (to, notice string, err error) {
+		_, err = h.Plans.Put(ctx, actor, slug, in)
+		return views.PlanPath(slug), verb + " the " + in.Name + " plan.", err
 	}
-	return done(c, views.PlanPath(slug), "Created the "+in.Name+" plan.")
+}
+
+func (h *handler) planEditor(plan plans.Plan) *editor {
+	return &editor{
+		PlanEditor: views.PlanEditor{Plan: &plan}, source: plan, save: h.planSaver(plan.Slug, "Saved"),
+		assess: func(ctx context.Context, actor access.Actor, in plans.Input) (impact.Report, error) {
+			return h.Impact.Assess(ctx, actor, plan.Slug, in)
+		},
+	}
 }
 
 func (h *handler) planEditForm(c echo.Context, plan plans.Plan) error {
-	return h.show(c, views.PlanEdit(views.NewForm(planValues(plan)), plan))
+	values := planValues(plan.Input())
+	markBase(values, plan)
+	return h.editorOpen(c, h.planEditor(plan), values)
 }
 
 func (h *handler) planEdit(c echo.Context, plan plans.Plan) error {
-	f := posted(c)
-	in := planInput(f)
-	in.Overrides, in.Revision = plan.Overrides, new(f.whole("revision"))
-	if err := h.planPut(c, f, plan.Slug, in); err != nil {
-		return h.again(c, f, err, views.PlanEdit(f.Form, plan))
+	f, e := posted(c), h.planEditor(plan)
+	if f.whole("revision") != plan.Revision && !f.Failed() && !plan.Archived {
+		e.Form, e.Overtaken = f.Form, new(mergePlan(f, plan))
+		return h.editorShow(c, e, http.StatusConflict)
 	}
-	return done(c, views.PlanPath(plan.Slug), "Saved the "+in.Name+" plan.")
-}
-
-func (h *handler) planPut(c echo.Context, f form, slug string, in plans.Input) error {
-	return f.submit(c, func(ctx context.Context, actor access.Actor) error {
-		_, err := h.Plans.Put(ctx, actor, slug, in)
-		return err
-	})
+	return h.editorAct(c, e, f)
 }

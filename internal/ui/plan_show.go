@@ -1,18 +1,22 @@
 package ui
 
 import (
+	"context"
+
 	"github.com/labstack/echo/v4"
 
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
 
 func (h *handler) planList(c echo.Context) error {
-	list, next, err := h.Plans.List(c.Request().Context(), actor(c), plans.Filter{After: c.QueryParam("after"), Limit: pageSize})
+	archived := c.QueryParam("archived") != ""
+	list, next, err := h.Plans.List(c.Request().Context(), actor(c), plans.Filter{Archived: archived, After: c.QueryParam("after"), Limit: pageSize})
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.Plans(list, cursorPaging(c, "after", next)))
+	return h.show(c, views.Plans(list, cursorPaging(c, "after", next), archived))
 }
 
 func (h *handler) plan(c echo.Context) (plans.Plan, error) {
@@ -20,13 +24,38 @@ func (h *handler) plan(c echo.Context) (plans.Plan, error) {
 }
 
 func (h *handler) planShow(c echo.Context, plan plans.Plan) error {
-	catalog, err := h.Endpoints.List(c.Request().Context(), actor(c))
+	ctx, page := c.Request().Context(), views.PlanPage{Plan: plan}
+	backend, err := h.Plans.Backend(ctx, actor(c))
 	if err != nil {
 		return err
 	}
-	page := views.PlanPage{Plan: plan, Warnings: messages(plans.Warnings(plan, catalog))}
+	if page.Advice, err = h.Plans.Advise(ctx, actor(c), plan.Slug, plan.Input(), backend); err != nil {
+		return err
+	}
+	if page.Shadows, err = h.Impact.Shadows(ctx, actor(c), plan); err != nil {
+		return err
+	}
 	page.Overrides, page.Paging = numberedPage(c, plan.Overrides)
 	return h.show(c, views.Plan(page))
+}
+
+func (h *handler) planArchiveForm(c echo.Context, plan plans.Plan) error {
+	return h.show(c, views.PlanArchive(blank(), plan))
+}
+
+func (h *handler) planArchive(c echo.Context, plan plans.Plan) error {
+	f := posted(c)
+	if !f.checked("final") {
+		f.Problems = append(f.Problems, "Tick the box to archive the plan.")
+	}
+	err := f.submit(c, func(ctx context.Context, actor access.Actor) error {
+		_, err := h.Plans.Archive(ctx, actor, plan.Slug)
+		return err
+	})
+	if err != nil {
+		return h.again(c, f, err, views.PlanArchive(f.Form, plan))
+	}
+	return done(c, "/plans", "Archived the "+plan.Name+" plan.")
 }
 
 func messages(warnings []plans.Warning) []string {

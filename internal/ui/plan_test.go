@@ -77,19 +77,6 @@ func TestNewPlanWithGapsErrorsAndWarnings(t *testing.T) {
 	assert.Equal(t, "Pro", s.plan("pro").Name)
 }
 
-func TestAStaleEditorOverwritesNothing(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	admin := s.as(access.Admin)
-	stale := admin.get("/plans/pro/edit").form("/plans/pro/edit", "name", "Renamed")
-	admin.fill("/plans/pro/edit", "quota.units", "2,000").follow()
-
-	refused := admin.submit("/plans/pro/edit", stale)
-	assert.Equal(t, http.StatusConflict, refused.Code)
-	assert.Contains(t, refused.text(), "Somebody changed this plan after you opened it.")
-	assert.EqualValues(t, 2000, s.plan("pro").Quota.Units)
-}
-
 func TestOverrides(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
