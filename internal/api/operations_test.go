@@ -33,6 +33,8 @@ type area struct {
 	// expectations has a request that succeeds for every operation, by method and path.
 	expectations map[string]expectation
 	subjects     []subject
+	// fill, if set, creates further records, and returns pairs of a path and what replaces it.
+	fill func(fixture) []string
 }
 
 var areas = []area{endpointArea, planArea, accountArea, grantArea, peopleArea, billingArea}
@@ -77,6 +79,9 @@ func (f fixture) subjects() *strings.Replacer {
 		for _, c := range a.subjects {
 			pairs = append(pairs, c.noun+"{id}", c.noun+f.must(201, c.line, c.body).text("id"))
 		}
+		if a.fill != nil {
+			pairs = append(a.fill(f), pairs...)
+		}
 	}
 	return strings.NewReplacer(pairs...)
 }
@@ -92,6 +97,9 @@ func TestEveryOperationAsEveryRole(t *testing.T) {
 			f = f.as(role)
 			for _, line := range operations(t) {
 				want, entries := expectations[line], f.count("audit_log")
+				if role == access.Manager && line == grantLine {
+					want.status = http.StatusAccepted // The token has no owner.
+				}
 				if slices.Contains(want.roles, role) {
 					f.must(want.status, subjects.Replace(line), want.body)
 					if !strings.HasPrefix(line, http.MethodGet) {

@@ -188,10 +188,7 @@ func TestWhoSeesAndDoesWhat(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	ctx := t.Context()
-	manager := access.Actor{Role: access.Manager}
-	require.NoError(t, f.store.Pool.QueryRow(ctx, `
-		INSERT INTO users (email, name, role, created_at) VALUES ('manager@example.test', 'Manager', 'manager', $1)
-		RETURNING id`, f.store.Now()).Scan(&manager.UserID))
+	manager := f.manager("m", 1)
 	in := grants.Input{Reason: "they may leave", ExtraUnits: 1}
 	first, err := f.Create(ctx, manager, f.account, in)
 	require.NoError(t, err)

@@ -60,9 +60,11 @@ func TestFromImportToTheBill(t *testing.T) {
 
 	// From here on the pages run no script.
 	b.withoutScripts()
+	node.Put(t, "/tiers/small", `{"name":"Small burst","burst_tokens":20}`)
 	become(t, node, b, person("manager"))
-	b.press("Acme")
-	b.fill("Burst size", "20", "Reason", "launch day")
+	b.open("/accounts/acme/grants")
+	b.tick("Small burst")
+	b.fill("Reason", "launch day")
 	b.press("Grant")
 	assert.Contains(t, b.text(), "Acme gets a one-time burst of 20 units above the short rate limits")
 	require.Equal(t, http.StatusOK, call().Status)
