@@ -21,15 +21,15 @@ func (s *server) routeRequests() {
 	route(s, operation{
 		id: "requests.approve", method: http.MethodPost, path: "/grant-requests/{id}/approve", needs: access.Administer,
 		summary: "Make the grant that a request asks for",
-	}, answering(s.Grants.Approve))
+	}, s.answering((*grants.Service).Approve))
 	route(s, operation{
 		id: "requests.decline", method: http.MethodPost, path: "/grant-requests/{id}/decline", needs: access.Administer,
 		summary: "Turn a request down, with a note",
-	}, answering(s.Grants.Decline))
+	}, s.answering((*grants.Service).Decline))
 	route(s, operation{
 		id: "requests.withdraw", method: http.MethodPost, path: "/grant-requests/{id}/withdraw", needs: access.ManageAccounts,
 		summary: "Take a request back; a manager, only their own",
-	}, answering(s.Grants.Withdraw))
+	}, s.answering((*grants.Service).Withdraw))
 }
 
 type requestQuery struct {
@@ -60,10 +60,10 @@ func (s *server) getRequest(ctx context.Context, actor access.Actor, in *ByID) (
 	return s.Grants.Request(ctx, actor, in.id)
 }
 
-func answering(
-	answer func(context.Context, access.Actor, int64, grants.Answer) (grants.Request, error),
+func (s *server) answering(
+	answer func(*grants.Service, context.Context, access.Actor, int64, grants.Answer) (grants.Request, error),
 ) func(context.Context, access.Actor, *withID[*grants.Answer]) (grants.Request, error) {
 	return func(ctx context.Context, actor access.Actor, in *withID[*grants.Answer]) (grants.Request, error) {
-		return answer(ctx, actor, in.id, *cmp.Or(in.Body, &grants.Answer{}))
+		return answer(s.Grants, ctx, actor, in.id, *cmp.Or(in.Body, &grants.Answer{}))
 	}
 }
