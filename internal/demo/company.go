@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/endpoints"
-	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
@@ -31,6 +29,12 @@ const companyAge = 125 * day
 func (b *builder) foundCompany(ctx context.Context) error {
 	b.at(b.now.Add(-companyAge))
 	if err := b.addPeople(ctx, staff); err != nil {
+		return err
+	}
+	if err := b.addSecondManager(ctx); err != nil {
+		return err
+	}
+	if err := b.addTiers(ctx); err != nil {
 		return err
 	}
 	catalog := endpoints.CatalogInput{}
@@ -67,10 +71,14 @@ func (b *builder) addPartner(ctx context.Context, p *partner) error {
 			start = calendar.At(start.Add(-time.Second)).Start
 		}
 	}
+	manager := b.actors[access.Manager]
+	if p.second {
+		manager = b.secondManager
+	}
 	b.at(start)
 	saved, err := accounts.New(b.store).Put(ctx, b.actors[access.Admin], p.slug(), accounts.Input{
 		Name: &p.name, Plan: new(cmp.Or(p.was, p.plan)), BillingAnchor: &anchor, TimeZone: &p.zone, Observe: &p.observe,
-		ManagerID: new(strconv.FormatInt(b.actors[access.Manager].UserID, 10)),
+		ManagerID: new(strconv.FormatInt(manager.UserID, 10)),
 	})
 	if err != nil {
 		return err
@@ -80,7 +88,7 @@ func (b *builder) addPartner(ctx context.Context, p *partner) error {
 		staging.Cap = &p.stagingCap
 	}
 	for _, in := range []keys.Input{{Name: productionKey}, staging} {
-		if _, err := keys.New(b.store).Create(ctx, b.actors[access.Manager], saved.ID, in); err != nil {
+		if _, err := keys.New(b.store).Create(ctx, manager, saved.ID, in); err != nil {
 			return err
 		}
 	}
@@ -95,7 +103,7 @@ func (b *builder) addPartner(ctx context.Context, p *partner) error {
 		}
 	}
 	for _, g := range p.gifts {
-		if err := b.give(ctx, saved.ID, g, b.now.AddDate(0, 0, -g.daysAgo)); err != nil {
+		if err := b.give(ctx, manager, saved.ID, g, b.now.AddDate(0, 0, -g.daysAgo)); err != nil {
 			return err
 		}
 	}
@@ -106,34 +114,4 @@ func (b *builder) changePlan(ctx context.Context, p *partner, plan, effective st
 	b.at(b.now.Add(-ago))
 	_, err := accounts.New(b.store).ChangePlan(ctx, b.actors[access.Manager], p.slug(), accounts.PlanChangeInput{Plan: plan, Effective: effective})
 	return err
-}
-
-func (b *builder) give(ctx context.Context, accountID int64, g gift, at time.Time) error {
-	b.at(at)
-	g.EndsAt = new(at.AddDate(0, 0, g.days))
-	_, err := grants.New(b.store).Create(ctx, b.actors[access.Admin], accountID, g.Input)
-	return err
-}
-
-// renewGrants puts the partners who began on a grant back on it, if they have none now.
-func (b *builder) renewGrants(ctx context.Context) error {
-	w, err := b.loadWorld(ctx)
-	if err != nil {
-		return err
-	}
-	for _, c := range w.customers {
-		lasts := func(g grants.Grant) bool { return g.End().IsZero() || g.End().After(b.now) }
-		if c.account.ClosedAt(b.now) || slices.ContainsFunc(c.grants, lasts) {
-			continue
-		}
-		for _, g := range c.gifts {
-			if g.days <= g.daysAgo {
-				continue
-			}
-			if err := b.give(ctx, c.account.ID, g, b.now); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

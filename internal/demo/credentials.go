@@ -56,10 +56,18 @@ func (b *builder) addPeople(ctx context.Context, roles []access.Role) error {
 	return nil
 }
 
-// findPeople finds the demo's users, which are the first that the database had.
+// addSecondManager adds a colleague, so that "my accounts" are not all of them.
+func (b *builder) addSecondManager(ctx context.Context) error {
+	in := auth.NewUser{Email: "demo-second-manager@example.com", Name: "Second demo manager", Role: access.Manager}
+	user, _, err := auth.New(b.store).CreateUser(ctx, access.System(), in)
+	b.secondManager = access.Actor{UserID: user.ID, Role: access.Manager}
+	return err
+}
+
+// findPeople finds the demo's users, which are the first of each role that the database had.
 func (b *builder) findPeople(ctx context.Context) error {
-	users, err := auth.New(b.store).Users(ctx, access.System(), auth.UserFilter{Limit: len(roles)})
-	for _, user := range users {
+	users, err := auth.New(b.store).Users(ctx, access.System(), auth.UserFilter{Limit: len(roles) + 1})
+	for _, user := range slices.Backward(users) {
 		b.actors[user.Role] = access.Actor{UserID: user.ID, Role: user.Role}
 	}
 	return err

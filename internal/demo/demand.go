@@ -37,8 +37,18 @@ func (c *customer) callsPerSecond(t time.Time) float64 {
 	if !c.newcomer {
 		shape *= 0.65 + 0.35*min(t.Sub(c.account.StartsAt).Hours()/24/110, 1)
 	}
+	if c.swing != nil && c.swinging(t) {
+		shape *= *c.swing
+	}
 	shape *= 0.88 + 0.24*c.dice(int64(local.Year()*1000+local.YearDay())).Float64()
 	return shape * c.monthlyUnits / unitsPerCall / secondsPerMonth
+}
+
+// swinging reports whether t is in a week of unusual demand. The first begins two
+// days before the demo was first filled, so that it is news on that day.
+func (c *customer) swinging(t time.Time) bool {
+	since := t.Sub(c.account.BillingAnchor.AddDate(0, 0, c.daysIn-2))
+	return since >= 0 && since%(28*day) < 7*day
 }
 
 // whole rounds a number up or down by chance, so that its mean stays the same.

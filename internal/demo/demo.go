@@ -38,6 +38,8 @@ type builder struct {
 	now   time.Time
 	// actors holds the demo's people by role.
 	actors map[access.Role]access.Actor
+	// secondManager is set only while the company is founded.
+	secondManager access.Actor
 }
 
 // at dates the writes that follow.

@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/demo"
+	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/testenv"
@@ -102,6 +103,26 @@ func TestEveryStoryHoldsOnAnyDate(t *testing.T) {
 				assert.Len(t, s[slug].Grants, 1, slug)
 				assert.Positive(t, s[slug].Granted, slug)
 			}
+			assert.Equal(t, now.Add(24*time.Hour), *s["crinklewick"].Grants[0].EndsAt, "a grant about to end")
+			assert.NotEqual(t, *s["zoomzap"].Account.ManagerID, *s["hurlyburl"].Account.ManagerID, "a second manager")
+			waiting, err := grants.Waiting(t.Context(), store.Pool, nil, now)
+			require.NoError(t, err)
+			assert.Len(t, waiting, 2)
+			budgets, err := grants.New(store).Budgets(t.Context(), admin)
+			require.NoError(t, err)
+			require.Len(t, budgets, 2)
+			for _, budget := range budgets {
+				assert.True(t, budget.Spent > 0 && budget.Left > 0, "%s has spent a part", budget.Name)
+			}
+			lastDays := func(slug string) (yesterday, weekBefore int64) {
+				days, err := series.New(store).Days(t.Context(), admin, s[slug].Account, series.Range{From: now.AddDate(0, 0, -8), To: now})
+				require.NoError(t, err)
+				return days[7].Units, days[0].Units
+			}
+			yesterday, usual := lastDays("bumblequark")
+			assert.Greater(t, yesterday, 2*usual, "usage jumped")
+			yesterday, usual = lastDays("lumpkettle")
+			assert.True(t, yesterday == 0 && usual > 0, "usage stopped")
 			assert.Equal(t, "79.00", s["snorkelsnack"].GrantsAmount)
 			assert.Positive(t, s["quibblefish"].RefusedByReason[client.KeyCapExceeded], "a capped key")
 			assert.Equal(t, s["tinkertock"].PeriodEnd, s["tinkertock"].Account.StintAt(now).Until, "a scheduled change")

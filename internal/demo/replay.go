@@ -51,6 +51,9 @@ func (r *replay) play(from time.Time, length time.Duration) {
 		return
 	}
 	dice, wanted := r.dice(from.Unix()), r.callsPerSecond(r.at)*length.Seconds()
+	if wanted == 0 {
+		return
+	}
 	for _, route := range routes {
 		name := productionKey
 		if dice.Float64() < stagingShare {
