@@ -35,6 +35,8 @@ type area struct {
 	subjects     []subject
 	// fill, if set, creates further records, and returns pairs of a path and what replaces it.
 	fill func(fixture) []string
+	// audited holds, by line, the audit entries of a successful write that does not make exactly one.
+	audited map[string]int
 }
 
 var areas = []area{endpointArea, planArea, accountArea, grantArea, peopleArea, billingArea}
@@ -46,6 +48,15 @@ var expectations = func() map[string]expectation {
 	}
 	return all
 }()
+
+func audited(line string) int {
+	for _, a := range areas {
+		if entries, ok := a.audited[line]; ok {
+			return entries
+		}
+	}
+	return 1
+}
 
 // operations returns every registered operation, and fails on one without an
 // expectation. They are ordered so that none comes after what removes its subject.
@@ -103,7 +114,7 @@ func TestEveryOperationAsEveryRole(t *testing.T) {
 				if slices.Contains(want.roles, role) {
 					f.must(want.status, subjects.Replace(line), want.body)
 					if !strings.HasPrefix(line, http.MethodGet) {
-						entries++
+						entries += audited(line)
 					}
 				} else {
 					f.must(403, subjects.Replace(line), want.body).problem()
@@ -136,7 +147,7 @@ func TestEveryOperationRefusesWhatItDoesNotKnow(t *testing.T) {
 	for _, line := range operations(t) {
 		body := expectations[line].body
 		require.Equal(t, []string{"unknown"}, f.must(422, subjects.Replace(line)+"?unknown=1", body).problem(), line)
-		if !strings.HasPrefix(line, http.MethodGet) && body != yamlSpec {
+		if !strings.HasPrefix(line, http.MethodGet) && (body == "" || body[0] == '{') {
 			extra := `{"unknown":1}`
 			if body != "" {
 				extra = `{"unknown":1,` + body[1:]
