@@ -43,6 +43,27 @@ func (l *lab) company(ctx context.Context, w *workload) (*company, error) {
 	if c := l.companies[w]; c != nil {
 		return c, nil
 	}
+	c, err := l.install(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	for _, step := range []func(context.Context) error{c.seedCatalog, c.seedAccounts, c.callEveryAccount} {
+		if err := step(ctx); err != nil {
+			return nil, fmt.Errorf("seed the %s workload: %w", w.name, err)
+		}
+	}
+	// So that neither falls into a measurement.
+	for _, sql := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
+		if _, err := c.store.Pool.Exec(ctx, sql); err != nil {
+			return nil, err
+		}
+	}
+	l.companies[w] = c
+	return c, nil
+}
+
+// install returns a new, empty installation.
+func (l *lab) install(ctx context.Context, w *workload) (*company, error) {
 	l.databases++
 	name := fmt.Sprint("company", l.databases)
 	if _, err := l.postgres.Exec(ctx, "CREATE DATABASE "+name); err != nil {
@@ -59,22 +80,7 @@ func (l *lab) company(ctx context.Context, w *workload) (*company, error) {
 	}
 	l.onClose(pool.Close)
 	c.store = &change.Store{Pool: pool, Clock: time.Now}
-	if err := migrations.Up(ctx, pool); err != nil {
-		return nil, err
-	}
-	for _, step := range []func(context.Context) error{c.seedCatalog, c.seedAccounts, c.callEveryAccount} {
-		if err := step(ctx); err != nil {
-			return nil, fmt.Errorf("seed the %s workload: %w", w.name, err)
-		}
-	}
-	// So that neither falls into a measurement.
-	for _, sql := range []string{"VACUUM ANALYZE", "CHECKPOINT"} {
-		if _, err := pool.Exec(ctx, sql); err != nil {
-			return nil, err
-		}
-	}
-	l.companies[w] = c
-	return c, nil
+	return c, migrations.Up(ctx, pool)
 }
 
 func (c *company) seedCatalog(ctx context.Context) (err error) {

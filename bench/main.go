@@ -22,12 +22,17 @@ import (
 	"github.com/headroom/headroom/internal/app"
 )
 
+// consoleRow is the name by which -rows chooses the console's pages and moving in.
+const consoleRow = "console"
+
 type options struct {
 	rows        string
 	width, list bool
 	rounds      int
 	seconds     float64
 	profile     string
+	// console is set by choose.
+	console bool
 }
 
 func main() {
@@ -74,7 +79,7 @@ func (o *options) choose() (chosen results, err error) {
 			chosen = append(chosen, &result{row: r})
 		}
 	}
-	if len(chosen) == 0 {
+	if o.console = pattern.MatchString(consoleRow); len(chosen) == 0 && !o.console {
 		return nil, errors.New("-rows matches no row: -list prints their names")
 	}
 	return chosen, nil
@@ -88,6 +93,9 @@ func (o *options) run() error {
 	if o.list {
 		for _, r := range chosen {
 			fmt.Printf("%-27s%s\n", r.name, strings.ReplaceAll(r.title, "*", ""))
+		}
+		if o.console {
+			fmt.Printf("%-27s%s\n", consoleRow, "Every page with 100,000 accounts, and moving in")
 		}
 		return nil
 	}
@@ -115,8 +123,17 @@ func (o *options) run() error {
 	if c.playRounds(ctx); ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
-	fmt.Printf("%s.\n\nMedians of %d × %g s. Latencies are in µs; the last five columns are µs of CPU for each decision.\n%s",
-		hardware, o.rounds, o.seconds, chosen.markdown())
+	fmt.Printf("%s.\n", hardware)
+	if len(chosen) > 0 {
+		fmt.Printf("\nMedians of %d × %g s. Latencies are in µs; the last five columns are µs of CPU for each decision.\n%s",
+			o.rounds, o.seconds, chosen.markdown())
+	}
+	if o.console {
+		report, err := c.timeConsole(ctx)
+		if fmt.Print("\n### The console\n\n", report); err != nil {
+			return fmt.Errorf("%s: %w", consoleRow, err)
+		}
+	}
 	if slices.ContainsFunc(chosen, func(r *result) bool { return r.failure != nil }) {
 		return errors.New("some rows failed")
 	}
