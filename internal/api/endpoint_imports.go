@@ -49,6 +49,9 @@ type upload struct {
 func (s *server) importEndpoints(
 	ctx context.Context, actor access.Actor, in *upload, read func(access.Actor, io.Reader) (imports.File, error),
 ) (imports.Result, error) {
+	if err := s.Store.AllowPauses(ctx); err != nil {
+		return imports.Result{}, err
+	}
 	file, err := read(actor, bytes.NewReader(in.RawBody))
 	if err != nil {
 		return imports.Result{}, err
@@ -57,6 +60,9 @@ func (s *server) importEndpoints(
 }
 
 func (s *server) moveIn(ctx context.Context, actor access.Actor, in *upload) (movein.Result, error) {
+	if err := s.Store.AllowPauses(ctx); err != nil {
+		return movein.Result{}, err
+	}
 	file, err := s.MoveIn.Read(ctx, actor, bytes.NewReader(in.RawBody))
 	if err != nil {
 		return movein.Result{}, err

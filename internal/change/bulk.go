@@ -50,3 +50,12 @@ func (tx *Tx) InsertMany(ctx context.Context, table string, columns []string, co
 	_, err = tx.Exec(ctx, "DISCARD PLANS")
 	return err
 }
+
+// AllowPauses lets the change that ctx is inside of go a minute between two
+// statements, which reading or checking a large file can take on a busy node.
+func (s *Store) AllowPauses(ctx context.Context) error {
+	if _, err := s.DB(ctx).Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '1min'"); err != nil {
+		return fmt.Errorf("allow pauses: %w", err)
+	}
+	return nil
+}
