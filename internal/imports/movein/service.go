@@ -89,9 +89,10 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file File, dry
 			if err := s.enforcer.Flush(ctx); err != nil {
 				return fmt.Errorf("flush usage: %w", err)
 			}
+			// A new account is loaded on its first call. If Redis is down now, it loads
+			// the new totals of the others when it is back.
+			tx.AfterCommit(func(ctx context.Context) { _ = s.enforcer.Flush(ctx) })
 		}
-		// If Redis is down now, it loads the new totals when it is back.
-		tx.AfterCommit(func(ctx context.Context) { _ = s.enforcer.Flush(ctx) })
 		return m.write(ctx)
 	})
 	const uniqueViolation = "23505"
