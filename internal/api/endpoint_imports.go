@@ -6,8 +6,6 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/imports"
 	"github.com/headroom/headroom/internal/imports/movein"
@@ -27,17 +25,26 @@ func (s *server) routeImports() {
 		return s.importEndpoints(ctx, actor, in, s.Imports.ReadCSV)
 	})
 	routeCSV(s, operation{
-		id: "endpoints.export_csv", path: "/endpoints/export.csv", needs: access.Read, summary: "Download endpoints as CSV",
-	}, func(ctx context.Context, actor access.Actor, in *endpointSearch) ([]byte, error) {
-		return s.Imports.ExportCSV(ctx, actor, in.Search)
+		id: "endpoints.export_csv", method: http.MethodGet, path: "/endpoints/export.csv", needs: access.Read,
+		summary: "Download endpoints as CSV",
+	}, "endpoints.csv", func(ctx context.Context, actor access.Actor, in *endpointSearch, w io.Writer) error {
+		file, err := s.Imports.ExportCSV(ctx, actor, in.Search)
+		if err == nil {
+			_, err = w.Write(file)
+		}
+		return err
 	})
 	route(s, operation{
 		id: "accounts.move_in", method: http.MethodPost, path: "/move-in", needs: access.Administer,
 		summary: "Add accounts with their existing keys and usage so far, from CSV", maxBytes: movein.MaxBytes, raw: true,
 	}, s.moveIn)
 	routeCSV(s, operation{
-		id: "accounts.move_in_template", path: "/move-in/template.csv", needs: access.Administer, summary: "Download a file to start moving in from",
-	}, func(context.Context, access.Actor, *struct{}) ([]byte, error) { return []byte(movein.Template), nil })
+		id: "accounts.move_in_template", method: http.MethodGet, path: "/move-in/template.csv", needs: access.Administer,
+		summary: "Download a file to start moving in from",
+	}, "move-in.csv", func(_ context.Context, _ access.Actor, _ *struct{}, w io.Writer) error {
+		_, err := io.WriteString(w, movein.Template)
+		return err
+	})
 }
 
 // upload is a request whose body is a file.
@@ -68,19 +75,4 @@ func (s *server) moveIn(ctx context.Context, actor access.Actor, in *upload) (mo
 		return movein.Result{}, err
 	}
 	return s.MoveIn.Import(ctx, actor, file, in.DryRun)
-}
-
-type csvFile struct {
-	ContentType string `header:"Content-Type"`
-	Body        []byte
-}
-
-// routeCSV serves a GET whose reply is CSV that is small enough for memory.
-func routeCSV[I any](s *server, op operation, handle func(context.Context, access.Actor, *I) ([]byte, error)) {
-	op.method, op.status = http.MethodGet, http.StatusOK
-	responses := register(s, op, func(ctx context.Context, actor access.Actor, in *I) (*csvFile, error) {
-		file, err := handle(ctx, actor, in)
-		return &csvFile{ContentType: "text/csv; charset=utf-8", Body: file}, err
-	})
-	responses["200"].Content = map[string]*huma.MediaType{"text/csv": {Schema: &huma.Schema{Type: huma.TypeString}}}
 }
