@@ -1,5 +1,7 @@
 -- +goose Up
 
+CREATE EXTENSION IF NOT EXISTS pg_trgm;
+
 -- The first_ columns are as the account was created; plan_changes and
 -- calendar_changes hold what came after.
 CREATE TABLE accounts (
@@ -15,8 +17,10 @@ CREATE TABLE accounts (
     suspended     boolean     NOT NULL DEFAULT false,
     observe       boolean     NOT NULL DEFAULT false,
     created_at    timestamptz NOT NULL,
-    archived_at   timestamptz
+    archived_at   timestamptz,
+    search_text   text NOT NULL GENERATED ALWAYS AS (lower(name) || E'\n' || slug) STORED
 );
+CREATE INDEX accounts_search_text ON accounts USING gin (search_text gin_trgm_ops) WITH (gin_pending_list_limit = 256);
 CREATE INDEX accounts_first_plan ON accounts (first_plan_id);
 CREATE INDEX accounts_manager ON accounts (manager_id, slug);
 

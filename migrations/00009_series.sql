@@ -23,6 +23,17 @@ CREATE TABLE usage_series (
     PRIMARY KEY (account_id, grain, bucket, period)
 ) PARTITION BY RANGE (grain, bucket);
 
+-- One row for each account that has ever made a call, so that those with news
+-- can be found without reading the series. Minutes are Unix time over 60, or 0.
+CREATE TABLE usage_activity (
+    account_id       bigint PRIMARY KEY,
+    -- How many rollups have added to the account.
+    rollups          bigint NOT NULL,
+    -- Its last refusal for any reason, and its last by a rate limit.
+    refused_minute   bigint NOT NULL,
+    throttled_minute bigint NOT NULL
+) WITH (fillfactor = 50);
+
 -- A partition is named after its grain and its end. Attaching it, unlike
 -- CREATE TABLE ... PARTITION OF, neither waits for readers nor holds them up.
 -- +goose StatementBegin

@@ -2,13 +2,11 @@ package accounts
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts/store"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/plans"
 )
@@ -35,23 +33,23 @@ func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (
 	}
 	var problems fault.Fields
 	limit := plans.CheckPage(&problems, filter.After, filter.Limit)
-	params := store.AccountListParams{
+	selection := Selection{
 		Search: strings.TrimSpace(filter.Search), ManagerID: filter.ManagerID,
-		Archived: filter.Archived, After: filter.After, Most: int64(limit) + 1,
+		Archived: filter.Archived, After: filter.After, Most: limit + 1,
 	}
-	if params.Search != "" {
-		problems.Text("search", params.Search, MaxNameLength)
+	if selection.Search != "" {
+		problems.Text("search", selection.Search, MaxNameLength)
 	}
 	if err := problems.Err(); err != nil {
 		return nil, "", err
 	}
 	if actor.Role == access.Partner {
 		// Not nil even when empty, since nil means every account.
-		params.OnlyIds = slices.AppendSeq([]int64{}, maps.Keys(actor.Accounts))
+		selection.Only = slices.AppendSeq([]int64{}, maps.Keys(actor.Accounts))
 	}
-	ids, err := store.New(s.store.DB(ctx)).AccountList(ctx, params)
+	ids, err := Select(ctx, s.store.DB(ctx), selection)
 	if err != nil {
-		return nil, "", fmt.Errorf("list accounts: %w", err)
+		return nil, "", err
 	}
 	if page, err = read(ctx, s.store.DB(ctx), ids, s.store.Now()); err != nil {
 		return nil, "", err

@@ -97,3 +97,17 @@ func checkReopening(ctx context.Context, tx *change.Tx, account Account) error {
 	}
 	return nil
 }
+
+// OpenPlans returns the plans that are not archived and not private to another
+// account, by slug. An empty slug asks for those of a new account.
+func (s *Service) OpenPlans(ctx context.Context, actor access.Actor, slug string) ([]plans.Plan, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return nil, err
+	}
+	ids, err := store.New(s.store.DB(ctx)).PlanListOpenTo(ctx, slug)
+	if err != nil {
+		return nil, fmt.Errorf("list open plans: %w", err)
+	}
+	// Not nil even when empty, since nil means every plan.
+	return plans.Load(ctx, s.store.DB(ctx), append([]int64{}, ids...))
+}

@@ -22,7 +22,8 @@ SELECT id FROM accounts
 WHERE slug > @after AND (archived_at IS NULL OR @archived::boolean)
   AND (sqlc.narg(only_ids)::bigint[] IS NULL OR id = ANY (sqlc.narg(only_ids)::bigint[]))
   AND (@manager_id::bigint = 0 OR manager_id = @manager_id::bigint)
-  AND (strpos(lower(name), lower(@search::text)) > 0 OR strpos(slug, lower(@search::text)) > 0)
+  AND (sqlc.narg(existed_by)::timestamptz IS NULL OR least(starts_at, created_at) <= sqlc.narg(existed_by)::timestamptz)
+  AND (@pattern::text = '%%' OR search_text LIKE lower(@pattern::text))
 ORDER BY slug LIMIT @most::bigint;
 
 -- Waits for the account's other writers. Those of keys and grants, which only
@@ -88,3 +89,7 @@ SELECT plan_id FROM account_stints WHERE account_id = @account_id::bigint AND un
 UPDATE accounts SET manager_id = sqlc.narg(to_id)
 WHERE id IN (SELECT m.id FROM accounts m WHERE m.manager_id = @from_id::bigint ORDER BY m.id FOR NO KEY UPDATE)
 RETURNING id;
+
+-- name: PlanListOpenTo :many
+SELECT p.id FROM plans p
+WHERE p.archived_at IS NULL AND (p.private_to IS NULL OR p.private_to = (SELECT a.id FROM accounts a WHERE a.slug = @slug));

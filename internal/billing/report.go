@@ -3,7 +3,6 @@ package billing
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/billing/store"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
@@ -70,7 +68,7 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter,
 		return Page{}, problems.Err()
 	}
 	page, listed, last := Page{Rows: []Row{}}, 0, ""
-	for row, err := range s.rows(ctx, actor, filter, after) {
+	for row, err := range s.rowsBy(ctx, actor, filter, after, min(limit+1, reportBatch)) {
 		if err != nil {
 			return Page{}, err
 		}
@@ -108,11 +106,16 @@ func (s *Service) Totals(ctx context.Context, actor access.Actor, filter Filter)
 // rows yields a report's rows, or an error and then nothing. It holds one batch
 // in memory, and no connection while its caller works.
 func (s *Service) rows(ctx context.Context, actor access.Actor, filter Filter, after string) iter.Seq2[Row, error] {
+	return s.rowsBy(ctx, actor, filter, after, reportBatch)
+}
+
+// rowsBy is rows with the size of the first batch, which may be all that a page needs.
+func (s *Service) rowsBy(ctx context.Context, actor access.Actor, filter Filter, after string, first int) iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		sel, err := filter.check(actor, after, s.store.Now())
-		for more := true; err == nil && more; {
+		for size, more := first, true; err == nil && more; size = reportBatch {
 			var sheets []sheet
-			sheets, more, err = s.nextBatch(ctx, &sel)
+			sheets, more, err = s.nextBatch(ctx, &sel, size)
 			for i := range sheets {
 				if sheets[i].reportable() && !yield(sheets[i].row(sel.now), nil) {
 					return
@@ -165,14 +168,18 @@ func (sel *selection) periods(calendar period.Calendar) []period.Period {
 	})
 }
 
-func (s *Service) nextBatch(ctx context.Context, sel *selection) (sheets []sheet, more bool, err error) {
+// next selects the accounts that follow. It leaves out those that came after
+// any period of the report can have ended.
+func (sel *selection) next(most int) accounts.Selection {
+	ended := cmp.Or(sel.month, sel.at).AddDate(0, 3, 0)
+	return accounts.Selection{Search: sel.search, Archived: true, ExistedBy: &ended, After: sel.after, Most: most}
+}
+
+func (s *Service) nextBatch(ctx context.Context, sel *selection, size int) (sheets []sheet, more bool, err error) {
 	db := s.store.DB(ctx)
-	ids, err := store.New(db).AccountList(ctx, store.AccountListParams{After: sel.after, Search: sel.search, Most: reportBatch})
-	if err != nil {
-		return nil, false, fmt.Errorf("list accounts to report: %w", err)
-	}
-	if len(ids) == 0 {
-		return nil, false, nil
+	ids, err := accounts.Select(ctx, db, sel.next(size))
+	if err != nil || len(ids) == 0 {
+		return nil, false, err
 	}
 	list, err := accounts.Load(ctx, db, ids)
 	if err != nil {
@@ -187,7 +194,7 @@ func (s *Service) nextBatch(ctx context.Context, sel *selection) (sheets []sheet
 	if err := s.fill(ctx, sheets); err != nil {
 		return nil, false, err
 	}
-	return sheets, len(ids) == reportBatch, nil
+	return sheets, len(ids) == size, nil
 }
 
 func (sh *sheet) reportable() bool {

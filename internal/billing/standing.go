@@ -23,6 +23,10 @@ type Standing struct {
 	Allowance *Allowance
 	// Grants are those that are live and unspent, oldest first.
 	Grants []LiveGrant
+	// Coming are the grants that are yet to start, oldest first.
+	Coming []grants.Grant
+	// Plans holds, by id, at least those of the account's stints.
+	Plans map[int64]*plans.Plan
 	// CappedByKey is the units that count against each key's cap, by key id.
 	CappedByKey map[int64]int64
 	// RecentRefusals are those of about the last hour, the most frequent first.
@@ -81,7 +85,12 @@ func (s *Service) Standings(ctx context.Context, actor access.Actor, list []acco
 		plan := sh.planAt(now)
 		standings[i] = Standing{
 			Account: sh.Account, Plan: plan, Usage: sh.usage(), Allowance: sh.allowance(plan.Quota, live[id]),
-			Grants: live[id], CappedByKey: sh.totals.CappedByKey, RecentRefusals: refusals[id],
+			Grants: live[id], CappedByKey: sh.totals.CappedByKey, RecentRefusals: refusals[id], Plans: sh.Plans,
+		}
+		for _, g := range sh.Grants {
+			if g.StartsAt.After(now) && g.RevokedAt == nil {
+				standings[i].Coming = append(standings[i].Coming, shownTo(actor, g))
+			}
 		}
 	}
 	return standings, nil
@@ -118,14 +127,18 @@ func (s *Service) liveGrants(ctx context.Context, actor access.Actor, sheets []s
 	live := map[int64][]LiveGrant{}
 	for i, g := range started {
 		unitsLeft, tokensLeft := max(0, g.ExtraUnits-used[2*i].Total), g.BurstTokens-used[2*i+1].Total
-		if !actor.Can(access.Read) {
-			g.Reason, g.AuthorID = "", nil
-		}
 		if unitsLeft > 0 || tokensLeft > 0 || g.RefillMilliPerSecond > 0 {
-			live[g.AccountID] = append(live[g.AccountID], LiveGrant{Grant: g, UnitsLeft: unitsLeft})
+			live[g.AccountID] = append(live[g.AccountID], LiveGrant{Grant: shownTo(actor, g), UnitsLeft: unitsLeft})
 		}
 	}
 	return live, nil
+}
+
+func shownTo(actor access.Actor, g grants.Grant) grants.Grant {
+	if !actor.Can(access.Read) {
+		g.Reason, g.AuthorID = "", nil
+	}
+	return g
 }
 
 func (sh *sheet) allowance(quota *plans.Quota, live []LiveGrant) *Allowance {

@@ -19,18 +19,7 @@ import (
 
 // plansFor returns the plans that are open to an account.
 func (h *handler) plansFor(c echo.Context, slug string) ([]plans.Plan, error) {
-	var offered []plans.Plan
-	for filter := (plans.Filter{Limit: plans.MaxPageSize}); ; {
-		page, next, err := h.Plans.List(c.Request().Context(), actor(c), filter)
-		for _, plan := range page {
-			if plan.PrivateTo == "" || plan.PrivateTo == slug {
-				offered = append(offered, plan.Plan)
-			}
-		}
-		if filter.After = next; next == "" {
-			return offered, err
-		}
-	}
+	return h.Accounts.OpenPlans(c.Request().Context(), actor(c), slug)
 }
 
 func (h *handler) accountNewForm(c echo.Context) error {

@@ -106,8 +106,9 @@ SELECT id FROM accounts
 WHERE slug > $1 AND (archived_at IS NULL OR $2::boolean)
   AND ($3::bigint[] IS NULL OR id = ANY ($3::bigint[]))
   AND ($4::bigint = 0 OR manager_id = $4::bigint)
-  AND (strpos(lower(name), lower($5::text)) > 0 OR strpos(slug, lower($5::text)) > 0)
-ORDER BY slug LIMIT $6::bigint
+  AND ($5::timestamptz IS NULL OR least(starts_at, created_at) <= $5::timestamptz)
+  AND ($6::text = '%%' OR search_text LIKE lower($6::text))
+ORDER BY slug LIMIT $7::bigint
 `
 
 type AccountListParams struct {
@@ -115,7 +116,8 @@ type AccountListParams struct {
 	Archived  bool
 	OnlyIds   []int64
 	ManagerID int64
-	Search    string
+	ExistedBy *time.Time
+	Pattern   string
 	Most      int64
 }
 
@@ -125,7 +127,8 @@ func (q *Queries) AccountList(ctx context.Context, arg AccountListParams) ([]int
 		arg.Archived,
 		arg.OnlyIds,
 		arg.ManagerID,
-		arg.Search,
+		arg.ExistedBy,
+		arg.Pattern,
 		arg.Most,
 	)
 	if err != nil {
@@ -147,7 +150,7 @@ func (q *Queries) AccountList(ctx context.Context, arg AccountListParams) ([]int
 }
 
 const accountLoad = `-- name: AccountLoad :many
-SELECT a.id, a.slug, a.name, a.first_plan_id, a.first_anchor, a.first_zone, a.manager_id, a.starts_at, a.ends_at, a.suspended, a.observe, a.created_at, a.archived_at, p.ids::bigint[] AS plan_ids, p.times::timestamptz[] AS plan_times,
+SELECT a.id, a.slug, a.name, a.first_plan_id, a.first_anchor, a.first_zone, a.manager_id, a.starts_at, a.ends_at, a.suspended, a.observe, a.created_at, a.archived_at, a.search_text, p.ids::bigint[] AS plan_ids, p.times::timestamptz[] AS plan_times,
        c.times::timestamptz[] AS calendar_times, c.anchors::timestamptz[] AS anchors, c.zones::text[] AS zones
 FROM accounts a,
 LATERAL (
@@ -177,6 +180,7 @@ type AccountLoadRow struct {
 	Observe       bool
 	CreatedAt     time.Time
 	ArchivedAt    *time.Time
+	SearchText    string
 	PlanIds       []int64
 	PlanTimes     []time.Time
 	CalendarTimes []time.Time
@@ -207,6 +211,7 @@ func (q *Queries) AccountLoad(ctx context.Context, ids []int64) ([]AccountLoadRo
 			&i.Observe,
 			&i.CreatedAt,
 			&i.ArchivedAt,
+			&i.SearchText,
 			&i.PlanIds,
 			&i.PlanTimes,
 			&i.CalendarTimes,
@@ -455,6 +460,31 @@ func (q *Queries) PlanChangeList(ctx context.Context, arg PlanChangeListParams) 
 			return nil, err
 		}
 		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const planListOpenTo = `-- name: PlanListOpenTo :many
+SELECT p.id FROM plans p
+WHERE p.archived_at IS NULL AND (p.private_to IS NULL OR p.private_to = (SELECT a.id FROM accounts a WHERE a.slug = $1))
+`
+
+func (q *Queries) PlanListOpenTo(ctx context.Context, slug string) ([]int64, error) {
+	rows, err := q.db.Query(ctx, planListOpenTo, slug)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

@@ -7,11 +7,13 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const accountCurrencies = `-- name: AccountCurrencies :many
-SELECT account_id, min(currency)::text AS currency FROM account_currencies
-WHERE account_id = ANY ($1::bigint[]) GROUP BY account_id
+SELECT w.id::bigint AS account_id,
+       (SELECT coalesce(min(c.currency), '') FROM account_currencies c WHERE c.account_id = w.id)::text AS currency
+FROM (SELECT unnest($1::bigint[]) AS id) w
 `
 
 type AccountCurrenciesRow struct {
@@ -19,6 +21,7 @@ type AccountCurrenciesRow struct {
 	Currency  string
 }
 
+// Asking the view about one account at a time keeps it from reading every plan change.
 func (q *Queries) AccountCurrencies(ctx context.Context, ids []int64) ([]AccountCurrenciesRow, error) {
 	rows, err := q.db.Query(ctx, accountCurrencies, ids)
 	if err != nil {
@@ -32,38 +35,6 @@ func (q *Queries) AccountCurrencies(ctx context.Context, ids []int64) ([]Account
 			return nil, err
 		}
 		items = append(items, i)
-	}
-	if err := rows.Err(); err != nil {
-		return nil, err
-	}
-	return items, nil
-}
-
-const accountList = `-- name: AccountList :many
-SELECT id FROM accounts
-WHERE slug > $1 AND (strpos(lower(name), lower($2::text)) > 0 OR strpos(slug, lower($2::text)) > 0)
-ORDER BY slug LIMIT $3::bigint
-`
-
-type AccountListParams struct {
-	After  string
-	Search string
-	Most   int64
-}
-
-func (q *Queries) AccountList(ctx context.Context, arg AccountListParams) ([]int64, error) {
-	rows, err := q.db.Query(ctx, accountList, arg.After, arg.Search, arg.Most)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	var items []int64
-	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
-			return nil, err
-		}
-		items = append(items, id)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -93,4 +64,87 @@ func (q *Queries) PlanListByPrice(ctx context.Context, priceIds []int64) ([]int6
 		return nil, err
 	}
 	return items, nil
+}
+
+const totalsClaim = `-- name: TotalsClaim :one
+UPDATE report_totals SET claimed_at = $1::timestamptz
+WHERE (month, search) = (
+    SELECT t.month, t.search FROM report_totals t
+    WHERE t.claimed_at IS NULL OR t.wanted_at > t.claimed_at + make_interval(secs => $2::float8)
+    ORDER BY t.claimed_at NULLS FIRST, t.wanted_at DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
+RETURNING month, search
+`
+
+type TotalsClaimParams struct {
+	Now          time.Time
+	FreshSeconds float64
+}
+
+type TotalsClaimRow struct {
+	Month  string
+	Search string
+}
+
+// Takes the report that has waited longest, of those that were asked for after
+// their last sum had grown old. A node that dies holds one up only that long.
+func (q *Queries) TotalsClaim(ctx context.Context, arg TotalsClaimParams) (TotalsClaimRow, error) {
+	row := q.db.QueryRow(ctx, totalsClaim, arg.Now, arg.FreshSeconds)
+	var i TotalsClaimRow
+	err := row.Scan(&i.Month, &i.Search)
+	return i, err
+}
+
+const totalsDeleteUnwanted = `-- name: TotalsDeleteUnwanted :exec
+DELETE FROM report_totals WHERE wanted_at < $1
+`
+
+func (q *Queries) TotalsDeleteUnwanted(ctx context.Context, before time.Time) error {
+	_, err := q.db.Exec(ctx, totalsDeleteUnwanted, before)
+	return err
+}
+
+const totalsSave = `-- name: TotalsSave :exec
+UPDATE report_totals SET totals = $1, summed_at = $2::timestamptz
+WHERE month = $3 AND search = $4 AND (summed_at IS NULL OR summed_at < $2::timestamptz)
+`
+
+type TotalsSaveParams struct {
+	Totals   []byte
+	SummedAt time.Time
+	Month    string
+	Search   string
+}
+
+func (q *Queries) TotalsSave(ctx context.Context, arg TotalsSaveParams) error {
+	_, err := q.db.Exec(ctx, totalsSave,
+		arg.Totals,
+		arg.SummedAt,
+		arg.Month,
+		arg.Search,
+	)
+	return err
+}
+
+const totalsWant = `-- name: TotalsWant :one
+INSERT INTO report_totals (month, search, wanted_at) VALUES ($1, $2, $3)
+ON CONFLICT (month, search) DO UPDATE SET wanted_at = excluded.wanted_at
+RETURNING totals, summed_at
+`
+
+type TotalsWantParams struct {
+	Month  string
+	Search string
+	Now    time.Time
+}
+
+type TotalsWantRow struct {
+	Totals   []byte
+	SummedAt *time.Time
+}
+
+func (q *Queries) TotalsWant(ctx context.Context, arg TotalsWantParams) (TotalsWantRow, error) {
+	row := q.db.QueryRow(ctx, totalsWant, arg.Month, arg.Search, arg.Now)
+	var i TotalsWantRow
+	err := row.Scan(&i.Totals, &i.SummedAt)
+	return i, err
 }

@@ -62,3 +62,19 @@ WHERE account_id = @account_id AND grain = @grain AND bucket BETWEEN @first_buck
 SELECT account_id, breakdown FROM usage_series
 WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket
   AND (refused <> 0 OR observed <> 0 OR shadowed <> 0);
+
+-- name: SeriesListDays :many
+SELECT account_id, bucket, requests, refused, (included + granted + overage + unbilled)::bigint AS units
+FROM usage_series
+WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket;
+
+-- name: ActivityAdd :exec
+INSERT INTO usage_activity AS a (account_id, rollups, refused_minute, throttled_minute)
+SELECT unnest(@accounts::bigint[]), 1, unnest(@refused::bigint[]), unnest(@throttled::bigint[])
+ON CONFLICT (account_id) DO UPDATE SET
+    rollups          = a.rollups + 1,
+    refused_minute   = greatest(a.refused_minute, excluded.refused_minute),
+    throttled_minute = greatest(a.throttled_minute, excluded.throttled_minute);
+
+-- name: ActivityListThrottled :many
+SELECT account_id, throttled_minute FROM usage_activity WHERE account_id = ANY (@accounts::bigint[]) AND throttled_minute > 0;

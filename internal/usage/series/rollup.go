@@ -58,14 +58,21 @@ func (s *Service) rollUpBatch(ctx context.Context, tx pgx.Tx, lastID int64) (boo
 	if err != nil || len(details) == 0 {
 		return false, err
 	}
-	quarters := additions{}
+	quarters, active := additions{}, activity{}
+	add := func(line *usage.Line) {
+		quarters.addLine(line)
+		active.addLine(line)
+	}
 	for _, detail := range details {
-		if err := usage.ReadLines(detail.Lines, quarters.addLine); err != nil {
+		if err := usage.ReadLines(detail.Lines, add); err != nil {
 			return false, fmt.Errorf("row %d of usage_details: %w", detail.ID, err)
 		}
 	}
 	days, err := quarters.byDay(ctx, tx)
 	if err != nil {
+		return false, err
+	}
+	if err := active.write(ctx, queries); err != nil {
 		return false, err
 	}
 	now := s.store.Now()

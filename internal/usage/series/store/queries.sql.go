@@ -9,6 +9,55 @@ import (
 	"context"
 )
 
+const activityAdd = `-- name: ActivityAdd :exec
+INSERT INTO usage_activity AS a (account_id, rollups, refused_minute, throttled_minute)
+SELECT unnest($1::bigint[]), 1, unnest($2::bigint[]), unnest($3::bigint[])
+ON CONFLICT (account_id) DO UPDATE SET
+    rollups          = a.rollups + 1,
+    refused_minute   = greatest(a.refused_minute, excluded.refused_minute),
+    throttled_minute = greatest(a.throttled_minute, excluded.throttled_minute)
+`
+
+type ActivityAddParams struct {
+	Accounts  []int64
+	Refused   []int64
+	Throttled []int64
+}
+
+func (q *Queries) ActivityAdd(ctx context.Context, arg ActivityAddParams) error {
+	_, err := q.db.Exec(ctx, activityAdd, arg.Accounts, arg.Refused, arg.Throttled)
+	return err
+}
+
+const activityListThrottled = `-- name: ActivityListThrottled :many
+SELECT account_id, throttled_minute FROM usage_activity WHERE account_id = ANY ($1::bigint[]) AND throttled_minute > 0
+`
+
+type ActivityListThrottledRow struct {
+	AccountID       int64
+	ThrottledMinute int64
+}
+
+func (q *Queries) ActivityListThrottled(ctx context.Context, accounts []int64) ([]ActivityListThrottledRow, error) {
+	rows, err := q.db.Query(ctx, activityListThrottled, accounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ActivityListThrottledRow
+	for rows.Next() {
+		var i ActivityListThrottledRow
+		if err := rows.Scan(&i.AccountID, &i.ThrottledMinute); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const breakdownList = `-- name: BreakdownList :many
 SELECT s.account_id, s.bucket, s.period, s.breakdown
 FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS bucket,
@@ -266,6 +315,58 @@ func (q *Queries) SeriesList(ctx context.Context, arg SeriesListParams) ([]Serie
 			&i.Overage,
 			&i.Unbilled,
 			&i.Breakdown,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const seriesListDays = `-- name: SeriesListDays :many
+SELECT account_id, bucket, requests, refused, (included + granted + overage + unbilled)::bigint AS units
+FROM usage_series
+WHERE account_id = ANY ($1::bigint[]) AND grain = $2 AND bucket BETWEEN $3 AND $4
+`
+
+type SeriesListDaysParams struct {
+	Accounts    []int64
+	Grain       int16
+	FirstBucket int64
+	LastBucket  int64
+}
+
+type SeriesListDaysRow struct {
+	AccountID int64
+	Bucket    int64
+	Requests  int64
+	Refused   int64
+	Units     int64
+}
+
+func (q *Queries) SeriesListDays(ctx context.Context, arg SeriesListDaysParams) ([]SeriesListDaysRow, error) {
+	rows, err := q.db.Query(ctx, seriesListDays,
+		arg.Accounts,
+		arg.Grain,
+		arg.FirstBucket,
+		arg.LastBucket,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SeriesListDaysRow
+	for rows.Next() {
+		var i SeriesListDaysRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Bucket,
+			&i.Requests,
+			&i.Refused,
+			&i.Units,
 		); err != nil {
 			return nil, err
 		}
