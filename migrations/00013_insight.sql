@@ -21,8 +21,6 @@ CREATE TABLE account_concerns (
     PRIMARY KEY (account_id, kind)
 );
 
-CREATE INDEX grants_ending ON grants (ends_at) WHERE revoked_at IS NULL AND spent_at IS NULL;
-
 -- The sums of billing reports that are too large to add up while a page waits.
 CREATE TABLE report_totals (
     -- Empty for the current periods.

@@ -4,9 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"time"
-
-	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/usage/series"
 )
 
 // chart is a period's running total against its allowance. Positions are
@@ -14,6 +11,11 @@ import (
 type chart struct {
 	days   []chartDay
 	levels []level
+	// ahead is the forecast, from now to the period's end, and bands the grants.
+	ahead []chartPoint
+	bands []band
+	// runsOut is nil unless the allowance is forecast to run out.
+	runsOut *tick
 	// top is the value at the top of the plot, and step that between grid lines.
 	top, step int64
 	ticks     []tick
@@ -41,11 +43,9 @@ type tick struct {
 
 // newChart ends at the ledger's total. The days lag behind the ledger by a
 // minute or two, so today is the total less the days before it.
-func newChart(s billing.Standing, days []series.Point, now time.Time) chart {
+func newChart(o Overview, now time.Time) chart {
 	var c chart
-	position := func(t time.Time) float64 {
-		return min(max(t.Sub(s.PeriodStart).Seconds()/s.PeriodEnd.Sub(s.PeriodStart).Seconds(), 0), 1)
-	}
+	s, days, position := o.Standing, o.Days, o.position
 	var total, refused, highest int64
 	for i, point := range days {
 		end := s.PeriodEnd
@@ -75,6 +75,8 @@ func newChart(s billing.Standing, days []series.Point, now time.Time) chart {
 			c.levels = append(c.levels, level{granted, "With grants", a.Total})
 		}
 	}
+	highest = max(highest, c.addForecast(o))
+	c.addBands(o)
 	c.step = roundStep(highest)
 	c.top = (highest/c.step + 1) * c.step
 	return c
@@ -103,8 +105,8 @@ func (c chart) line() string {
 	return path.String()
 }
 
-// hang is the class that keeps the day's label inside the plot.
-func (d chartDay) hang() string { return fmt.Sprintf("hang-%.0f", 4*d.reached) }
+// hang is the class that keeps a label at some position inside the plot.
+func hang(at float64) string { return fmt.Sprintf("hang-%.0f", 4*at) }
 
 func (d chartDay) words() string {
 	return d.label + ": " + count(d.units, "unit") + ", " + Number(d.total) + " so far"

@@ -3,6 +3,11 @@ package api_test
 var accountArea = area{
 	expectations: map[string]expectation{
 		"GET /accounts":                                  {staff, 200, ""},
+		"GET /today":                                     {staff, 200, ""},
+		"GET /accounts/{slug}/forecast":                  {staff, 200, ""},
+		"GET /accounts/{slug}/what-if":                   {staff, 200, ""},
+		"GET /accounts/{slug}/meters":                    {staff, 200, ""},
+		"GET /accounts/{slug}/timeline":                  {staff, 200, ""},
 		"GET /accounts/{slug}":                           {staff, 200, ""},
 		"PUT /accounts/{slug}":                           {managers, 200, `{"name":"Renamed"}`},
 		"POST /accounts/{slug}/archive":                  {managers, 200, ""},

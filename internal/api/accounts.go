@@ -12,6 +12,7 @@ import (
 )
 
 func (s *server) routeAccounts() {
+	s.routeInsight()
 	route(s, operation{
 		id: "accounts.list", method: http.MethodGet, path: "/accounts", needs: access.Read,
 		summary: "List accounts by slug",

@@ -1,10 +1,65 @@
 // Package insight reads across features to say who needs attention and what lies ahead.
+//
+// Today has two halves. A job reviews the accounts whose usage or policy has
+// moved, and keeps only which concerns it found and how urgent they are. A
+// reader takes the most urgent of those and looks at these accounts again, so
+// every figure is current, and a concern that was just dealt with is gone.
 package insight
 
-import "github.com/headroom/headroom/internal/change"
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/usage/series"
+)
 
 // Service answers for the package.
-type Service struct{ store *change.Store }
+type Service struct {
+	store    *change.Store
+	accounts *accounts.Service
+	series   *series.Service
+	billing  *billing.Service
+	// reviewedAt is when this node last found no review due, in Unix seconds.
+	reviewedAt atomic.Int64
+}
 
 // New returns a Service.
-func New(store *change.Store) *Service { return &Service{store: store} }
+func New(store *change.Store) *Service {
+	history := series.New(store)
+	return &Service{store: store, accounts: accounts.New(store), series: history, billing: billing.New(store, history)}
+}
+
+// jobTimeout ends a step whose connection has gone silent.
+const jobTimeout = 10 * time.Minute
+
+// Run does, until ctx ends, the reading that is too long for a page: it reviews
+// accounts and sums large billing reports. Every node may run it.
+func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
+	var jobs sync.WaitGroup
+	repeat := func(interval time.Duration, failure string, step func(context.Context) error) {
+		for failing := false; ctx.Err() == nil; {
+			limited, cancel := context.WithTimeout(ctx, jobTimeout)
+			err := step(limited)
+			cancel()
+			if err != nil && !failing && ctx.Err() == nil {
+				logger.WarnContext(ctx, failure, "error", err)
+			}
+			failing = err != nil
+			select {
+			case <-ctx.Done():
+			case <-time.After(interval):
+			}
+		}
+	}
+	jobs.Go(func() { repeat(5*time.Second, "Today may fall behind until this passes.", s.Review) })
+	jobs.Go(func() {
+		repeat(2*time.Second, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
+	})
+	jobs.Wait()
+}

@@ -40,7 +40,9 @@ func (h *handler) planChangeForm(c echo.Context, account accounts.Account) error
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.PlanChange(blankOnce(), account, offered))
+	f := blankOnce()
+	f.Values.Set("plan", c.QueryParam("plan"))
+	return h.show(c, views.PlanChange(f, account, offered))
 }
 
 func (h *handler) planChange(c echo.Context, account accounts.Account) error {
@@ -71,19 +73,26 @@ func (h *handler) planChange(c echo.Context, account accounts.Account) error {
 	}
 }
 
-// effective reads when a plan change takes effect. A time that was typed is
-// never ignored.
+// effective reads when a plan change takes effect.
 func effective(f form, zone *time.Location) string {
-	when, at := f.text("when"), f.time("effective", zone)
-	switch {
-	case when == "time" && at != nil:
+	when, at := chosenTime(f, "effective", zone)
+	if at != nil {
 		return at.Format(time.RFC3339)
-	case when == "time":
-		f.Reject("effective", "is required")
-	case at != nil:
-		f.Reject("effective", "must be empty, unless the change takes effect at a given time")
 	}
 	return when
+}
+
+// chosenTime reads the choice "when", and the named input if the choice is a
+// given time. A time that was typed is never ignored.
+func chosenTime(f form, name string, zone *time.Location) (when string, at *time.Time) {
+	when, at = f.text("when"), f.time(name, zone)
+	switch {
+	case when == "time" && at == nil:
+		f.Reject(name, "is required")
+	case when != "time" && at != nil:
+		f.Reject(name, "must be empty, unless you choose a given time")
+	}
+	return when, at
 }
 
 func (h *handler) planChangeCancel(c echo.Context, account accounts.Account) error {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
@@ -18,7 +18,8 @@ import (
 
 // The sizes of the lists within an account's page.
 const (
-	keysPageSize   = 20
+	keysPageSize   = 50
+	grantsDrawn    = 50
 	grantsPageSize = 10
 )
 
@@ -32,22 +33,28 @@ func (h *handler) zone(account accounts.Account) *time.Location {
 
 func (h *handler) overview(c echo.Context, account accounts.Account) (o views.Overview, err error) {
 	ctx, actor := c.Request().Context(), actor(c)
-	o.Zone = h.zone(account)
-	if o.Standing, err = h.Billing.Standing(ctx, actor, &account); err != nil {
+	outlook, err := h.Insight.Outlook(ctx, actor, &account)
+	if err != nil {
 		return o, err
 	}
+	o.Standing, o.Forecast, o.Zone = outlook.Standing, outlook.Forecast, h.zone(account)
 	if o.Terms, err = h.Accounts.Plan(ctx, actor, account.Slug); err != nil {
 		return o, err
 	}
 	if o.Days, err = h.Series.Days(ctx, actor, &account, series.Range{At: o.Standing.PeriodStart}); err != nil {
 		return o, err
 	}
-	if o.Keys, err = h.Keys.List(ctx, actor, account.ID, parseID(c.QueryParam("keys")), keysPageSize+1); err != nil {
+	if o.Drawn, err = h.Grants.List(ctx, actor, account.ID, 0, grantsDrawn); err != nil {
 		return o, err
 	}
-	o.Keys, o.KeysPaging = idPage(c, "keys", o.Keys, keysPageSize, func(key keys.Key) int64 { return key.ID })
 	o.Grants, err = h.Grants.Current(ctx, actor, account.ID)
 	return o, err
+}
+
+func (h *handler) keyList(c echo.Context, account accounts.Account) (list views.KeyList, err error) {
+	list.Keys, err = h.Keys.List(c.Request().Context(), actor(c), account.ID, parseID(c.QueryParam("keys")), keysPageSize+1)
+	list.Keys, list.Paging = idPage(c, "keys", list.Keys, keysPageSize, func(key keys.Key) int64 { return key.ID })
+	return list, err
 }
 
 // keyNames names the keys that grants are for. Whoever may read a grant may
@@ -75,6 +82,9 @@ func (h *handler) dashboardShow(c echo.Context, account accounts.Account) error 
 	if o.KeyNames, err = h.keyNames(c.Request().Context(), o.Grants...); err != nil {
 		return err
 	}
+	if o.Keys, err = h.keyList(c, account); err != nil {
+		return err
+	}
 	return h.show(c, views.Dashboard(o))
 }
 
@@ -83,42 +93,39 @@ func (h *handler) accountShow(c echo.Context, account accounts.Account) (err err
 	if page.Overview, err = h.overview(c, account); err != nil {
 		return err
 	}
-	if err := h.addGrantHistory(c, account, &page); err != nil {
+	if page.Manager, err = h.managerName(c, account); err != nil {
+		return err
+	}
+	if page.AccountGrants, err = h.accountGrants(c, account); err != nil {
 		return err
 	}
 	if page.Scheduled, err = h.scheduledChanges(c, account); err != nil {
 		return err
 	}
-	if actor(c).Can(access.ManageAccounts) && !account.Archived {
-		form, err := h.grantForm(c, account, blankOnce())
-		if err != nil {
-			return err
-		}
-		page.GrantForm = &form
-	}
+	page.Meters = h.meters(c, account, page.Standing.Plan)
 	return h.show(c, views.Account(page))
 }
 
-// addGrantHistory adds the grants that are over, and the names that all grants need.
-func (h *handler) addGrantHistory(c echo.Context, account accounts.Account, page *views.AccountPage) error {
-	ctx := c.Request().Context()
-	list, err := h.Grants.List(ctx, actor(c), account.ID, parseID(c.QueryParam("grants")), len(page.Grants)+grantsPageSize+1)
+func (h *handler) managerName(c echo.Context, account accounts.Account) (string, error) {
+	names, err := h.Auth.Names(c.Request().Context(), actor(c), appendID(nil, account.ManagerID))
+	return names[orZero(account.ManagerID)], err
+}
+
+// meters never fails, since the rest of the page is of use while Redis is down.
+func (h *handler) meters(c echo.Context, account accounts.Account, plan *plans.Plan) views.Meters {
+	live, err := h.Enforcer.AccountUsage(c.Request().Context(), actor(c), account.ID)
+	if err != nil {
+		return views.Meters{Problem: fault.From(err).Message}
+	}
+	return views.Meters{Usage: live, Plan: plan}
+}
+
+func (h *handler) metersShow(c echo.Context, account accounts.Account) error {
+	plan, err := h.Accounts.Plan(c.Request().Context(), actor(c), account.Slug)
 	if err != nil {
 		return err
 	}
-	list = slices.DeleteFunc(list, func(g grants.Status) bool { return g.State == grants.Live || g.State == grants.Scheduled })
-	page.PastGrants, page.PastGrantsPaging = idPage(c, "grants", list, grantsPageSize, func(g grants.Status) int64 { return g.ID })
-
-	all := slices.Concat(page.Grants, page.PastGrants)
-	if page.KeyNames, err = h.keyNames(ctx, all...); err != nil {
-		return err
-	}
-	people := appendID(nil, account.ManagerID)
-	for _, g := range all {
-		people = appendID(people, g.AuthorID)
-	}
-	page.People, err = h.Auth.Names(ctx, actor(c), people)
-	return err
+	return h.show(c, views.LiveMeters(h.meters(c, account, &plan)))
 }
 
 // scheduledChanges returns the plan changes that are still to come, soonest first.

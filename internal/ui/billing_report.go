@@ -22,11 +22,20 @@ func (h *handler) billingShow(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	totals, err := h.Billing.Totals(ctx, actor(c), filter)
+	summary, err := h.Billing.Summary(ctx, actor(c), filter.Month, filter.Search)
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.Billing(views.Report{Filter: filter, Rows: page.Rows, Totals: totals, Paging: cursorPaging(c, "after", page.Next)}))
+	return h.show(c, views.Billing(views.Report{Filter: filter, Rows: page.Rows, Summary: summary, Paging: cursorPaging(c, "after", page.Next)}))
+}
+
+func (h *handler) billingTotals(c echo.Context) error {
+	filter := billingFilter(c)
+	summary, err := h.Billing.Summary(c.Request().Context(), actor(c), filter.Month, filter.Search)
+	if err != nil {
+		return err
+	}
+	return h.show(c, views.BillingTotals(summary))
 }
 
 func (h *handler) billingCSV(c echo.Context) error {

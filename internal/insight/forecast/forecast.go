@@ -97,7 +97,7 @@ func Make(in Input) Forecast {
 			break
 		}
 		next := in.nextChange(at)
-		units := m.expected(at.In(in.Zone).Weekday()) * next.Sub(at).Hours() / 24
+		units := m.expected(at.In(in.Zone).Weekday(), at.Sub(in.Now).Hours()/24) * next.Sub(at).Hours() / 24
 		covered, billed := p.spend(at, units)
 		reached := func(part float64) *time.Time {
 			return new(at.Add(time.Duration(part / units * float64(next.Sub(at)))).UTC().Truncate(time.Second))

@@ -1,9 +1,10 @@
 // Package forecast says what an account will use, and when its allowance will
 // run out. It reads no clock and no store.
 //
-// Demand on a day is a level times that weekday's factor. The factors come from
-// all the history, and the level from its last days, so a lasting change shows
-// within a week while one odd day moves it little.
+// Demand on a day is a level times that weekday's factor, times any growth that
+// has held throughout. Factors and growth come from all the history, and the
+// level from its last days, so a lasting change shows within a week while one
+// odd day moves it little.
 package forecast
 
 import (
@@ -30,7 +31,9 @@ const (
 	// outlier is the most times the usual level that one day counts as.
 	outlier = 2.5
 	// drift is how far the level is taken to wander in a day, as a share of itself.
-	drift = 0.035
+	drift = 0.05
+	// mostGrowth bounds the growth or decline in a day that is carried forward.
+	mostGrowth = 0.02
 	// spread is the standard deviations on either side that hold four cases in five.
 	spread = 1.28
 )
@@ -39,7 +42,8 @@ const (
 type model struct {
 	// days is how many were fitted. Below LeastDays, all else is zero.
 	days    int
-	level   float64
+	// level is today's, and growth its rate per day.
+	level, growth float64
 	factors [7]float64
 	// noise is the standard deviation of one day, and levelError that of level.
 	noise, levelError float64
@@ -63,11 +67,11 @@ func fit(past []series.Day) model {
 	if m.days < LeastDays {
 		return m
 	}
-	m.factors = weekdayFactors(days)
+	m.factors, m.growth = weekdayFactors(days), steadyGrowth(days)
 	most := outlier * m.usualLevel(days[max(0, len(days)-7):])
 	var units, factors, weights, squares float64
 	for i, day := range days {
-		weight, factor := math.Exp2(float64(i-len(days))/halfLifeDays), m.factors[day.Weekday]
+		weight, factor := math.Exp2(float64(i-len(days))/halfLifeDays), m.factor(day.Weekday, float64(i-len(days)))
 		used := float64(day.Units)
 		if most > 0 {
 			used = min(used, most*factor)
@@ -79,49 +83,13 @@ func fit(past []series.Day) model {
 		m.level = max(0, units/factors)
 	}
 	recent := days[max(0, len(days)-WeekdayDays):]
-	for _, day := range recent {
-		miss := float64(day.Units) - m.expected(day.Weekday)
+	for i, day := range recent {
+		miss := float64(day.Units) - m.expected(day.Weekday, float64(i-len(recent)))
 		m.noise += miss * miss
 	}
 	m.noise = math.Sqrt(m.noise / float64(len(recent)-1))
 	m.levelError = m.noise * math.Sqrt(squares) / weights
 	return m
-}
-
-// weekdayFactors average 1. Each is the median, over the weeks, of that
-// weekday's usage against its week's, so neither growth nor an odd day bends it.
-func weekdayFactors(days []series.Day) [7]float64 {
-	flat := [7]float64{1, 1, 1, 1, 1, 1, 1}
-	if len(days) < WeekdayDays {
-		return flat
-	}
-	var shares [7][]float64
-	for week := range slices.Chunk(days[len(days)%7:], 7) {
-		var total float64
-		for _, day := range week {
-			total += float64(day.Units)
-		}
-		for _, day := range week {
-			if total > 0 {
-				shares[day.Weekday] = append(shares[day.Weekday], max(0, 7*float64(day.Units)/total))
-			}
-		}
-	}
-	factors, total := flat, 0.0
-	for weekday := range factors {
-		if len(shares[weekday]) > 0 {
-			factors[weekday] = median(shares[weekday])
-		}
-		total += factors[weekday]
-	}
-	// Usage that falls on no regular day has medians of nothing.
-	if total < 3.5 {
-		return flat
-	}
-	for weekday := range factors {
-		factors[weekday] *= 7 / total
-	}
-	return factors
 }
 
 // usualLevel is the median level of those days that are not normally quiet.
@@ -143,7 +111,14 @@ func median(values []float64) float64 {
 	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
-func (m *model) expected(weekday time.Weekday) float64 { return m.level * m.factors[weekday] }
+// factor is a day's demand against the level, some days after the history's end.
+func (m *model) factor(weekday time.Weekday, daysOn float64) float64 {
+	return m.factors[weekday] * math.Exp(m.growth*daysOn)
+}
+
+func (m *model) expected(weekday time.Weekday, daysOn float64) float64 {
+	return m.level * m.factor(weekday, daysOn)
+}
 
 // margin is how far the sum of the coming days may be from what is expected.
 func (m *model) margin(days float64) float64 {

@@ -1,7 +1,6 @@
 package forecast
 
 import (
-	"math"
 	"slices"
 
 	"github.com/headroom/headroom/internal/usage/series"
@@ -12,6 +11,8 @@ const (
 	leastUnits = 100
 	// longestStop is how many idle days a stop is news for.
 	longestStop = 7
+	// jumpDays is how many of the last days are kept out of what is usual.
+	jumpDays = 4
 )
 
 // Shift is usage that left its pattern.
@@ -24,22 +25,26 @@ type Shift struct {
 }
 
 // Jumped finds whether today or yesterday used twice what is usual for its
-// weekday, and a quarter more than any day of the four weeks before. history
-// ends with today.
+// weekday, and a quarter more than that weekday has in four weeks. The rise must
+// be half an average day's usage, so that a quiet weekday does not cry wolf.
+// history ends with today.
 func Jumped(history []series.Day) (Shift, bool) {
-	before := history[:max(0, len(history)-2)]
+	before := history[:max(0, len(history)-jumpDays)]
 	m := fit(before)
 	if m.days < WeekdayDays {
 		return Shift{}, false
 	}
-	var highest float64
-	for _, day := range before[max(0, len(before)-28):] {
-		highest = max(highest, float64(day.Units))
-	}
 	for ago := range 2 {
 		day := history[len(history)-1-ago]
-		if usual := m.expected(day.Weekday); float64(day.Units) >= max(2*usual, 1.25*highest, leastUnits) {
-			return Shift{DaysAgo: ago, Units: day.Units, Usual: int64(math.Round(usual))}, true
+		usual := m.expected(day.Weekday, 0)
+		least := max(2*usual, usual+m.level/2, leastUnits)
+		for _, earlier := range before[max(0, len(before)-28):] {
+			if earlier.Weekday == day.Weekday {
+				least = max(least, 1.25*float64(earlier.Units))
+			}
+		}
+		if float64(day.Units) >= least {
+			return Shift{DaysAgo: ago, Units: day.Units, Usual: whole(usual)}, true
 		}
 	}
 	return Shift{}, false
@@ -63,8 +68,8 @@ func Stopped(history []series.Day) (Shift, bool) {
 	var missed float64
 	for _, day := range history[active : active+idle] {
 		if !slices.Contains(days[max(0, len(days)-28):], day) {
-			missed += m.expected(day.Weekday)
+			missed += m.expected(day.Weekday, 0)
 		}
 	}
-	return Shift{DaysAgo: idle, Usual: int64(math.Round(missed))}, missed >= leastUnits
+	return Shift{DaysAgo: idle, Usual: whole(missed)}, whole(missed) >= leastUnits
 }

@@ -1,0 +1,92 @@
+package insight
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/insight/forecast"
+	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/usage"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// Outlook is how an account stands, and where it is heading.
+type Outlook struct {
+	billing.Standing
+	Forecast forecast.Forecast
+
+	// history ends with today.
+	history []series.Day
+}
+
+// Outlook returns one account's.
+func (s *Service) Outlook(ctx context.Context, actor access.Actor, account *accounts.Account) (Outlook, error) {
+	outlooks, err := s.outlooks(ctx, actor, []accounts.Account{*account}, s.store.Now())
+	if err != nil {
+		return Outlook{}, err
+	}
+	return outlooks[0], nil
+}
+
+// outlooks takes a fixed number of queries.
+func (s *Service) outlooks(ctx context.Context, actor access.Actor, list []accounts.Account, now time.Time) ([]Outlook, error) {
+	standings, err := s.billing.Standings(ctx, actor, list)
+	if err != nil {
+		return nil, err
+	}
+	history, err := series.History(ctx, s.store.DB(ctx), list, now, forecast.HistoryDays)
+	if err != nil {
+		return nil, err
+	}
+	outlooks := make([]Outlook, len(list))
+	for i := range outlooks {
+		o := &outlooks[i]
+		o.Standing, o.history = standings[i], history[i]
+		o.Forecast = forecast.Make(o.forecastInput(now))
+	}
+	return outlooks, nil
+}
+
+// forecastInput leaves out the grants for one key, as the allowance does.
+func (o *Outlook) forecastInput(now time.Time) forecast.Input {
+	account, p := o.Account, o.Account.Calendar.At(o.PeriodStart)
+	in := forecast.Input{Now: now, End: p.End, Zone: account.Calendar.Zone(now), Past: o.history[:len(o.history)-1], Used: o.Classes}
+	if account.EndsAt != nil && account.EndsAt.Before(in.End) {
+		in.End = *account.EndsAt
+	}
+	for stint := account.StintAt(now); ; stint = account.StintAt(stint.Until) {
+		in.Terms = append(in.Terms, termsOf(o.Plans[stint.PlanID].Quota, p, stint.Since))
+		if stint.Until.IsZero() || !stint.Until.Before(in.End) {
+			break
+		}
+	}
+	add := func(g *grants.Grant, units int64) {
+		if g.KeyID == nil && units > 0 {
+			in.Extras = append(in.Extras, forecast.Extra{From: g.StartsAt, Until: g.End(), Units: units})
+		}
+	}
+	for i := range o.Grants {
+		add(&o.Grants[i].Grant, o.Grants[i].UnitsLeft)
+	}
+	for i := range o.Coming {
+		add(&o.Coming[i], o.Coming[i].ExtraUnits)
+	}
+	return in
+}
+
+func termsOf(quota *plans.Quota, p period.Period, from time.Time) forecast.Terms {
+	if quota == nil {
+		return forecast.Terms{From: from, Quota: usage.Unlimited}
+	}
+	terms := forecast.Terms{From: from, Quota: p.Prorate(quota.Units)}
+	if quota.Overage == plans.Bill {
+		terms.Ceiling = *cmp.Or(quota.OverageCeiling, new(int64(usage.Unlimited)))
+	}
+	return terms
+}
