@@ -79,7 +79,7 @@ ORDER BY c.id DESC LIMIT @most::bigint;
 UPDATE plan_changes SET cancelled_at = @now::timestamptz WHERE id = @id;
 
 -- name: UserRole :one
-SELECT role FROM users WHERE id = @id;
+SELECT role FROM users WHERE id = @id AND deactivated_at IS NULL FOR SHARE;
 
 -- name: AccountPlansAfter :many
 SELECT plan_id FROM account_stints WHERE account_id = @account_id::bigint AND until > @now::timestamptz;

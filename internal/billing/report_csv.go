@@ -5,10 +5,10 @@ import (
 	"encoding/csv"
 	"io"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
+	spreadsheet "github.com/headroom/headroom/internal/sheet"
 )
 
 var csvHeader = []string{
@@ -39,19 +39,11 @@ func (s *Service) WriteCSV(ctx context.Context, actor access.Actor, filter Filte
 
 func (r *Row) record() []string {
 	record := []string{
-		r.Account, asText(r.AccountName), r.Plan, asText(r.PlanName), r.TimeZone,
+		r.Account, spreadsheet.AsText(r.AccountName), r.Plan, spreadsheet.AsText(r.PlanName), r.TimeZone,
 		r.PeriodStart.Format(time.RFC3339), r.PeriodEnd.Format(time.RFC3339),
 	}
 	for _, n := range []int64{r.Requests, r.Refused, r.Units, r.Included, r.Granted, r.Overage, r.Unbilled} {
 		record = append(record, strconv.FormatInt(n, 10))
 	}
 	return append(record, r.Currency, r.BaseAmount, r.GrantsAmount, r.OverageAmount, r.TotalAmount)
-}
-
-// asText keeps a spreadsheet from reading a name as a formula.
-func asText(name string) string {
-	if strings.IndexAny(strings.TrimLeft(name, " "), "=+-@\t\r") == 0 {
-		return "'" + name
-	}
-	return name
 }

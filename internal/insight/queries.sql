@@ -8,7 +8,7 @@ SELECT pg_try_advisory_xact_lock(hashtext('headroom account reviews'))::boolean;
 SELECT d.account_id, d.rollups, d.refused_minute, d.pressing::boolean AS pressing
 FROM (
     SELECT a.account_id, a.rollups, a.refused_minute, r.reviewed_at, r.rollups AS rollups_seen,
-           (r.account_id IS NULL OR r.due_at <= @now::timestamptz OR r.refused_minute <> a.refused_minute
+           (r.account_id IS NULL OR r.due_at <= sqlc.arg(now)::timestamptz OR r.refused_minute <> a.refused_minute
             OR r.policy_version < greatest(p.version, (SELECT max(l.version) FROM policy_log l WHERE l.kind = 'plan'), 0)) AS pressing
     FROM usage_activity a
     LEFT JOIN account_reviews r ON r.account_id = a.account_id
@@ -16,7 +16,7 @@ FROM (
 ) d
 WHERE d.pressing OR d.rollups_seen <> d.rollups
 ORDER BY d.pressing DESC, d.reviewed_at NULLS FIRST, d.refused_minute DESC
-LIMIT @most::bigint;
+LIMIT sqlc.arg(most)::bigint;
 
 -- name: ReviewSave :exec
 INSERT INTO account_reviews (account_id, rollups, refused_minute, policy_version, reviewed_at, due_at)
@@ -40,11 +40,11 @@ WITH concerns AS (
     SELECT f.kind, f.account_id, 0::bigint AS ref, f.rank FROM account_concerns f
     UNION ALL
     SELECT 'request_waiting', r.account_id, r.id, r.id FROM grant_requests r
-    WHERE r.state = 'waiting' AND (r.expires_at IS NULL OR r.expires_at > @now::timestamptz)
+    WHERE r.state = 'waiting' AND (r.expires_at IS NULL OR r.expires_at > sqlc.arg(now)::timestamptz)
     UNION ALL
     SELECT 'grant_ending', g.account_id, g.id, extract(epoch FROM g.ends_at)::bigint FROM grants g
-    WHERE g.revoked_at IS NULL AND g.spent_at IS NULL AND g.ends_at > @now::timestamptz AND g.ends_at <= @soon::timestamptz
-      AND g.ends_at - @now::timestamptz <= @now::timestamptz - g.starts_at
+    WHERE g.revoked_at IS NULL AND g.spent_at IS NULL AND g.ends_at > sqlc.arg(now)::timestamptz AND g.ends_at <= sqlc.arg(soon)::timestamptz
+      AND g.ends_at - sqlc.arg(now)::timestamptz <= sqlc.arg(now)::timestamptz - g.starts_at
       AND NOT EXISTS (
           SELECT FROM grants later
           WHERE later.account_id = g.account_id AND later.id > g.id AND later.revoked_at IS NULL
@@ -53,14 +53,14 @@ WITH concerns AS (
             AND (later.burst_tokens > 0 AND g.burst_tokens > 0 OR later.extra_units > 0 AND g.extra_units > 0))
 ), numbered AS (
     SELECT c.kind, c.account_id, c.ref, count(*) OVER (PARTITION BY c.kind) AS total,
-           (row_number() OVER (PARTITION BY c.kind ORDER BY c.rank, c.account_id, c.ref) - @skip::bigint)::bigint AS place
+           (row_number() OVER (PARTITION BY c.kind ORDER BY c.rank, c.account_id, c.ref) - sqlc.arg(skip)::bigint)::bigint AS place
     FROM concerns c
     WHERE (@kind::text = '' OR c.kind = @kind::text)
       AND (@manager_id::bigint = 0 OR (SELECT a.manager_id FROM accounts a WHERE a.id = c.account_id) = @manager_id::bigint)
 )
 SELECT numbered.kind::text AS kind, numbered.account_id::bigint AS account_id, numbered.ref::bigint AS ref, numbered.total::bigint AS total
 FROM numbered
-WHERE numbered.place BETWEEN 1 AND @most::bigint
+WHERE numbered.place BETWEEN 1 AND sqlc.arg(most)::bigint
 ORDER BY numbered.kind, numbered.place;
 
 -- name: ManagerHasAccounts :one

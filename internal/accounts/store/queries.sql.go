@@ -523,7 +523,7 @@ func (q *Queries) PlanNames(ctx context.Context, ids []int64) ([]PlanNamesRow, e
 }
 
 const userRole = `-- name: UserRole :one
-SELECT role FROM users WHERE id = $1
+SELECT role FROM users WHERE id = $1 AND deactivated_at IS NULL FOR SHARE
 `
 
 func (q *Queries) UserRole(ctx context.Context, id int64) (string, error) {

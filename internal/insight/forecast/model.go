@@ -41,10 +41,10 @@ const (
 // model is an account's demand.
 type model struct {
 	// days is how many were fitted. Below LeastDays, all else is zero.
-	days    int
+	days int
 	// level is today's, and growth its rate per day.
 	level, growth float64
-	factors [7]float64
+	factors       [7]float64
 	// noise is the standard deviation of one day, and levelError that of level.
 	noise, levelError float64
 }
