@@ -102,6 +102,11 @@ func (h *handler) accountShow(c echo.Context, account accounts.Account) (err err
 	if page.Scheduled, err = h.scheduledChanges(c, account); err != nil {
 		return err
 	}
+	first, err := h.Keys.List(c.Request().Context(), actor(c), account.ID, 0, 1)
+	if err != nil {
+		return err
+	}
+	page.HasKeys = len(first) > 0
 	page.Meters = h.meters(c, account, page.Standing.Plan)
 	return h.show(c, views.Account(page))
 }
