@@ -55,7 +55,7 @@ func TestChartEndsAtTheTotalAndStaysInItsPlot(t *testing.T) {
 			days, s.Units = append(days, point), s.Units+point.Units
 		}
 
-		c := newChart(s, days, now)
+		c := newChart(Overview{Standing: s, Days: days}, now)
 		require.Equal(t, s.Units, c.days[len(c.days)-1].total)
 		require.Greater(t, c.top, max(s.Units, s.Allowance.Total))
 		require.LessOrEqual(t, c.top/c.step, int64(6))

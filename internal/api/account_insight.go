@@ -6,7 +6,6 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/insight"
@@ -30,10 +29,6 @@ func (s *server) routeInsight() {
 		id: "accounts.meters", method: http.MethodGet, path: "/accounts/{slug}/meters", needs: access.Read,
 		summary: "Read the account's live counters, as its headers give them",
 	}, inAccount(s, s.getMeters))
-	route(s, operation{
-		id: "accounts.timeline", method: http.MethodGet, path: "/accounts/{slug}/timeline", needs: access.Read,
-		summary: "List the changes to the account, its keys and its grants, newest first",
-	}, inAccount(s, s.listTimeline))
 }
 
 type todayQuery struct {
@@ -61,10 +56,4 @@ func (s *server) getWhatIf(ctx context.Context, actor access.Actor, account *acc
 
 func (s *server) getMeters(ctx context.Context, actor access.Actor, account *accounts.Account, _ *BySlug) (enforce.Usage, error) {
 	return s.Enforcer.AccountUsage(ctx, actor, account.ID)
-}
-
-func (s *server) listTimeline(ctx context.Context, actor access.Actor, account *accounts.Account, in *accountPaging) (list[audit.Entry], error) {
-	return pageByID(in.Paging, func(e audit.Entry) int64 { return e.ID }, func(after int64, limit int) ([]audit.Entry, error) {
-		return s.Audit.Timeline(ctx, actor, account.ID, after, limit)
-	})
 }

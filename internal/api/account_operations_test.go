@@ -7,7 +7,6 @@ var accountArea = area{
 		"GET /accounts/{slug}/forecast":                  {staff, 200, ""},
 		"GET /accounts/{slug}/what-if":                   {staff, 200, ""},
 		"GET /accounts/{slug}/meters":                    {staff, 200, ""},
-		"GET /accounts/{slug}/timeline":                  {staff, 200, ""},
 		"GET /accounts/{slug}":                           {staff, 200, ""},
 		"PUT /accounts/{slug}":                           {managers, 200, `{"name":"Renamed"}`},
 		"POST /accounts/{slug}/archive":                  {managers, 200, ""},
