@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/api"
 	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/imports"
 	"github.com/headroom/headroom/internal/services"
 )
 
@@ -17,6 +18,7 @@ func (a *App) scheduleJobs(s *services.Set) {
 		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.Store) }),
 		a.every(time.Hour, "delete expired sessions", s.Auth.Cleanup),
 		a.every(time.Hour, "delete expired idempotency keys", func(ctx context.Context) error { return api.Cleanup(ctx, s.Store) }),
+		a.every(time.Hour, "delete expired previews of imports", func(ctx context.Context) error { return imports.Cleanup(ctx, s.Store) }),
 	)
 }
 

@@ -24,7 +24,7 @@ func TestFirstAdminSetsUpSignsOutAndSignsIn(t *testing.T) {
 	assert.Contains(t, short.problem("password"), "12")
 	assert.NotContains(t, short.Body.String(), "too short")
 	page := v.submit("/setup", short.form("/setup", "password", password)).follow()
-	assert.Contains(t, page.text(), "No plans yet")
+	assert.Contains(t, page.text(), "First steps")
 	assert.NotContains(t, page.text(), "Made-up data")
 	assert.Equal(t, http.StatusGone, s.signedOut().get(link.Path).Code)
 
