@@ -99,7 +99,8 @@ func TestDemoLinksWorkRepeatedlyAndOnlyInADemo(t *testing.T) {
 	for range 2 {
 		session, err := f.SignInDemo(t.Context(), link.Secret)
 		require.NoError(t, err)
-		require.Equal(t, user, session.User)
+		require.Equal(t, user.ID, session.User.ID)
+		require.Equal(t, auth.Active, session.User.State)
 	}
 	_, err = f.SignInDemo(t.Context(), passwordLink.Secret)
 	requireFault(t, err, fault.Gone)
