@@ -15,13 +15,13 @@ func (s *server) routeImports() {
 	route(s, operation{
 		id: "endpoints.import", method: http.MethodPost, path: "/endpoints/import", needs: access.Administer,
 		summary: "Add the missing operations of an OpenAPI document, in JSON or YAML", maxBytes: imports.MaxBytes, raw: true,
-	}, func(ctx context.Context, actor access.Actor, in *upload) (imports.Result, error) {
+	}, func(ctx context.Context, actor access.Actor, in *upload) (endpointsImported, error) {
 		return s.importEndpoints(ctx, actor, in, s.Imports.ReadOpenAPI)
 	})
 	route(s, operation{
 		id: "endpoints.import_csv", method: http.MethodPost, path: "/endpoints/import.csv", needs: access.Administer,
 		summary: "Add and change endpoints from CSV with the columns method, path, cost and public", maxBytes: imports.MaxBytes, raw: true,
-	}, func(ctx context.Context, actor access.Actor, in *upload) (imports.Result, error) {
+	}, func(ctx context.Context, actor access.Actor, in *upload) (endpointsImported, error) {
 		return s.importEndpoints(ctx, actor, in, s.Imports.ReadCSV)
 	})
 	routeCSV(s, operation{
@@ -53,17 +53,24 @@ type upload struct {
 	RawBody []byte
 }
 
+type endpointsImported struct {
+	imports.Result
+	Warned
+}
+
 func (s *server) importEndpoints(
 	ctx context.Context, actor access.Actor, in *upload, read func(access.Actor, io.Reader) (imports.File, error),
-) (imports.Result, error) {
+) (endpointsImported, error) {
 	if err := s.Store.AllowPauses(ctx); err != nil {
-		return imports.Result{}, err
+		return endpointsImported{}, err
 	}
 	file, err := read(actor, bytes.NewReader(in.RawBody))
 	if err != nil {
-		return imports.Result{}, err
+		return endpointsImported{}, err
 	}
-	return s.Imports.Import(ctx, actor, file, in.DryRun)
+	result, err := s.Imports.Import(ctx, actor, file, in.DryRun)
+	warned, err := s.warned(ctx, actor, err)
+	return endpointsImported{result, warned}, err
 }
 
 func (s *server) moveIn(ctx context.Context, actor access.Actor, in *upload) (movein.Result, error) {

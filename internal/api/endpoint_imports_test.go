@@ -68,3 +68,16 @@ func TestMovingInWithADryRunFirst(t *testing.T) {
 	f.must(200, "GET /accounts/globex/usage", "").has(`{"included":1000,"unbilled":200}`)
 	requireNotStored(t, f.dump(), secret)
 }
+
+func TestAChangeThatLiftsABlockNamesThePlan(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.must(200, "POST /endpoints/import.csv", "method,path\n*,/admin/*\nGET,/orders\nGET,/*\n")
+	const block = `{"name":"Free","overrides":[{"method":"*","path":"/admin/*","blocked":true}`
+	f.must(201, "PUT /plans/free", block+`]}`)
+	require.Contains(t, f.must(200, "POST /endpoints/import.csv", "method,path\nGET,/Admin/{id}/stats\n").member("warnings"),
+		"The Free plan blocks * /admin/*, but not the narrower GET /Admin/{id}/stats.")
+	f.must(200, "PUT /plans/free", block+`,{"method":"GET","path":"/admin/{id}/stats","cost":1}]}`)
+	f.must(200, "PATCH /endpoints", `{"search":"","cost":2}`).has(`{"warnings":[]}`)
+	require.Contains(t, f.must(200, "PUT /endpoints", `{"endpoints":[]}`).member("warnings"), "that endpoint was removed")
+}

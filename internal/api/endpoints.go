@@ -45,7 +45,7 @@ func (s *server) routeEndpoints() {
 
 // Warned is part of the reply to each change of costs.
 type Warned struct {
-	Warnings []plans.Warning `json:"warnings" nullable:"false" doc:"Rate limits that can never admit the cost of some call."`
+	Warnings []plans.Warning `json:"warnings" nullable:"false" doc:"Rate limits that can never admit the cost of some call, and blocks of plans that calls get past."`
 }
 
 // warned returns the warnings after a change of costs, or the change's error.

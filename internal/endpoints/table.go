@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/headroom/headroom/internal/fault"
 )
@@ -125,4 +126,28 @@ func (t *template) methodBreadth() int {
 
 func (t *template) serves(method string) bool {
 	return t.method == method || t.method == anyMethod || t.method == http.MethodGet && method == http.MethodHead
+}
+
+// Narrower returns the rules that take calls away from a broader one, which
+// need not be in force: GET /admin/stats does so from * /admin/*.
+func (t *Table) Narrower(broad Endpoint) ([]Endpoint, error) {
+	alone, err := NewTable(Catalog{Endpoints: []Endpoint{broad}})
+	if err != nil {
+		return nil, err
+	}
+	var found []Endpoint
+	for _, r := range t.rules {
+		if comparePrecedence(r, alone.rules[0]) >= 0 {
+			break
+		}
+		_, path, _ := strings.Cut(r.shape, " ")
+		s := search{method: r.method, least: 1}
+		if r.method == anyMethod {
+			s.method = broad.Method
+		}
+		if s.walk(&alone.root, path) != nil {
+			found = append(found, r.Endpoint)
+		}
+	}
+	return found, nil
 }

@@ -14,7 +14,8 @@ import (
 // namedInMessage is how many endpoints or accounts a message lists.
 const namedInMessage = 5
 
-// Warning says that a rate limit of a plan can never admit some calls.
+// Warning says that a rate limit of a plan can never admit some calls, or that
+// calls get past one of its blocks. Limit is empty for the latter.
 type Warning struct {
 	Plan    string `json:"plan"`
 	Limit   string `json:"limit"`
@@ -98,7 +99,8 @@ func (s *Service) Warnings(ctx context.Context, actor access.Actor) ([]Warning, 
 			warnings = append(warnings, Warnings(plan, catalog)...)
 		}
 	}
-	return warnings, nil
+	lifted, err := blockWarnings(plans, catalog)
+	return append(warnings, lifted...), err
 }
 
 func listSome(names []string) string {
