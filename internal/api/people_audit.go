@@ -15,7 +15,7 @@ func (s *server) routeAudit() {
 		id: "audit.list", method: http.MethodGet, path: "/audit", needs: access.Administer,
 		summary: "Read the audit log, newest first",
 	}, s.listAudit)
-	routeStreamedCSV(s, operation{
+	routeCSV(s, operation{
 		id: "audit.csv", method: http.MethodGet, path: "/audit.csv", needs: access.Administer,
 		summary: "Download the audit log as CSV",
 	}, "audit.csv", func(ctx context.Context, actor access.Actor, in *AuditQuery, file io.Writer) error {

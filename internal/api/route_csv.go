@@ -10,8 +10,8 @@ import (
 	"github.com/headroom/headroom/internal/access"
 )
 
-// routeStreamedCSV serves an operation whose reply is the file that write streams.
-func routeStreamedCSV[I any](s *server, op operation, name string, write func(context.Context, access.Actor, *I, io.Writer) error) {
+// routeCSV serves an operation whose reply is the file that write streams.
+func routeCSV[I any](s *server, op operation, name string, write func(context.Context, access.Actor, *I, io.Writer) error) {
 	op.status = http.StatusOK
 	responses := register(s, op, func(ctx context.Context, actor access.Actor, in *I) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(c huma.Context) {
