@@ -29,6 +29,8 @@ type Entry struct {
 	TokenName *string `json:"token_name"`
 	Action    string  `json:"action"`
 	Subject   string  `json:"subject"`
+	// SubjectName is set where the subject is a person.
+	SubjectName *string `json:"subject_name"`
 	// Account is the slug of the account that the write was about, if any.
 	Account *string         `json:"account"`
 	Before  json.RawMessage `json:"before"`
@@ -130,7 +132,8 @@ func (s *Service) read(ctx context.Context, id int64, f Filter) ([]Entry, error)
 	for i, row := range rows {
 		entries[i] = Entry{
 			ID: row.ID, At: row.At, UserID: row.UserID, UserName: row.UserName, TokenID: row.TokenID, TokenName: row.TokenName,
-			Action: row.Action, Subject: row.Subject, Account: row.Account, Before: row.Before, After: row.After, Abridged: row.Abridged,
+			Action: row.Action, Subject: row.Subject, SubjectName: row.SubjectName, Account: row.Account,
+			Before: row.Before, After: row.After, Abridged: row.Abridged,
 		}
 	}
 	return entries, nil

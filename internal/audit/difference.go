@@ -39,6 +39,9 @@ func (e Entry) Changes() []Change {
 
 // Name returns what the record that was written is called, if it has a name.
 func (e Entry) Name() string {
+	if e.SubjectName != nil {
+		return *e.SubjectName
+	}
 	var named struct {
 		Name string `json:"name"`
 	}

@@ -1,12 +1,14 @@
 -- name: AuditList :many
 SELECT entry.id, entry.at, entry.user_id, entry.token_id, entry.action, entry.subject,
-       accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name,
+       accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name, person.name AS subject_name,
        (CASE WHEN NOT size.abridged THEN entry.before END)::jsonb AS before,
        (CASE WHEN NOT size.abridged THEN entry.after END)::jsonb AS after,
        size.abridged::boolean AS abridged
 FROM audit_log AS entry
 LEFT JOIN accounts ON accounts.id = entry.account_id
 LEFT JOIN users ON users.id = entry.user_id
+LEFT JOIN users AS person
+    ON person.id = CASE WHEN split_part(entry.action, '.', 1) IN ('user', 'member') THEN entry.subject::bigint END
 LEFT JOIN api_tokens ON api_tokens.id = entry.token_id,
 LATERAL (
     SELECT @brief::boolean AND greatest(pg_column_size(entry.before), pg_column_size(entry.after), 0) > 4000 AS abridged

@@ -106,7 +106,8 @@ func TestCleanupDeletesOnlyWhatHasExpired(t *testing.T) {
 	fill("new")
 
 	require.NoError(t, f.Cleanup(t.Context()))
-	for _, table := range []string{"sessions", "links", "sign_in_attempts"} {
-		require.Equal(t, 1, f.count(table), table)
+	// An attempt counts for its email and for its network.
+	for table, left := range map[string]int{"sessions": 1, "links": 1, "sign_in_attempts": 2} {
+		require.Equal(t, left, f.count(table), table)
 	}
 }

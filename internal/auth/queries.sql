@@ -87,6 +87,9 @@ ON CONFLICT (source) DO UPDATE SET
     expires_at = CASE WHEN old.expires_at > @now THEN least(old.expires_at, excluded.expires_at) ELSE excluded.expires_at END
 RETURNING *;
 
+-- name: AttemptUncount :exec
+UPDATE sign_in_attempts SET attempts = greatest(attempts - 1, 0) WHERE source = @source;
+
 -- name: AttemptDelete :exec
 DELETE FROM sign_in_attempts WHERE source = @source;
 

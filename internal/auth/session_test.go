@@ -96,5 +96,21 @@ func TestThrottlingHoldsOneNetworkForOneWindow(t *testing.T) {
 	require.EqualError(t, signIn(password, "2001:db8::99"), "Too many attempts to sign in. Try again in 1 min.")
 	f.clock.Advance(time.Minute)
 	require.NoError(t, signIn(password, "2001:db8::99"))
-	require.Zero(t, f.count("sign_in_attempts"))
+	require.Equal(t, 2, f.count("sign_in_attempts"), "only the counts of the two networks are left")
+}
+
+func TestOneNetworkIsLimitedAcrossEmails(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.join("one@example.com", access.Viewer)
+	try := func(email, address string) error {
+		_, err := f.SignIn(t.Context(), auth.Credentials{Email: email, Password: password, Address: address})
+		return err
+	}
+	require.NoError(t, try("one@example.com", "192.0.2.1"))
+	_, err := f.store.Pool.Exec(t.Context(), "UPDATE sign_in_attempts SET attempts = attempts + 99")
+	require.NoError(t, err)
+	requireFault(t, try("two@example.com", "192.0.2.1"), fault.Unauthenticated)
+	requireFault(t, try("three@example.com", "192.0.2.1"), fault.TooMany)
+	require.NoError(t, try("one@example.com", "192.0.2.2"))
 }

@@ -21,8 +21,10 @@ import (
 // the window and other networks are not affected, so a lock-out ends within one
 // window of the guessing.
 const (
-	maxAttempts   = 10
-	attemptWindow = 5 * time.Minute
+	maxAttempts = 10
+	// maxNetworkAttempts bounds the failures of one network over all emails.
+	maxNetworkAttempts = 100
+	attemptWindow      = 5 * time.Minute
 )
 
 // Credentials are what a person typed to sign in, and where they did.
@@ -47,7 +49,12 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 	if fields := checkEmail(email); len(fields) > 0 {
 		return Session{}, fields.Err()
 	}
-	source, err := s.countAttempt(ctx, email, in.Address)
+	// The network's own count has the one email that nobody can type.
+	anyEmail, err := s.countAttempt(ctx, "", in.Address, maxNetworkAttempts)
+	if err != nil {
+		return Session{}, err
+	}
+	source, err := s.countAttempt(ctx, email, in.Address, maxAttempts)
 	if err != nil {
 		return Session{}, err
 	}
@@ -76,6 +83,9 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 		if err := store.New(tx).AttemptDelete(ctx, source); err != nil {
 			return fmt.Errorf("forget attempts: %w", err)
 		}
+		if err := store.New(tx).AttemptUncount(ctx, anyEmail); err != nil {
+			return fmt.Errorf("forget attempt: %w", err)
+		}
 		session, err = enter(ctx, tx, userFrom(current))
 		return err
 	})
@@ -84,7 +94,7 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 
 // countAttempt counts before the password is checked, so that parallel guesses
 // on any number of nodes get no more tries than guesses in a row.
-func (s *Service) countAttempt(ctx context.Context, email, address string) (source []byte, err error) {
+func (s *Service) countAttempt(ctx context.Context, email, address string, most int32) (source []byte, err error) {
 	now := s.store.Now()
 	row, err := s.queries(ctx).AttemptCount(ctx, store.AttemptCountParams{
 		Network: network(address), Email: email, Now: now, ExpiresAt: now.Add(attemptWindow),
@@ -92,7 +102,7 @@ func (s *Service) countAttempt(ctx context.Context, email, address string) (sour
 	if err != nil {
 		return nil, fmt.Errorf("count attempt: %w", err)
 	}
-	if row.Attempts > maxAttempts {
+	if row.Attempts > most {
 		minutes := math.Ceil(row.ExpiresAt.Sub(now).Minutes())
 		return nil, fault.New(fault.TooMany, "Too many attempts to sign in. Try again in %.0f min.", minutes)
 	}

@@ -42,13 +42,15 @@ func (q *Queries) ActionList(ctx context.Context) ([]string, error) {
 
 const auditList = `-- name: AuditList :many
 SELECT entry.id, entry.at, entry.user_id, entry.token_id, entry.action, entry.subject,
-       accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name,
+       accounts.slug AS account, users.name AS user_name, api_tokens.name AS token_name, person.name AS subject_name,
        (CASE WHEN NOT size.abridged THEN entry.before END)::jsonb AS before,
        (CASE WHEN NOT size.abridged THEN entry.after END)::jsonb AS after,
        size.abridged::boolean AS abridged
 FROM audit_log AS entry
 LEFT JOIN accounts ON accounts.id = entry.account_id
 LEFT JOIN users ON users.id = entry.user_id
+LEFT JOIN users AS person
+    ON person.id = CASE WHEN split_part(entry.action, '.', 1) IN ('user', 'member') THEN entry.subject::bigint END
 LEFT JOIN api_tokens ON api_tokens.id = entry.token_id,
 LATERAL (
     SELECT $1::boolean AND greatest(pg_column_size(entry.before), pg_column_size(entry.after), 0) > 4000 AS abridged
@@ -80,18 +82,19 @@ type AuditListParams struct {
 }
 
 type AuditListRow struct {
-	ID        int64
-	At        time.Time
-	UserID    *int64
-	TokenID   *int64
-	Action    string
-	Subject   string
-	Account   *string
-	UserName  *string
-	TokenName *string
-	Before    []byte
-	After     []byte
-	Abridged  bool
+	ID          int64
+	At          time.Time
+	UserID      *int64
+	TokenID     *int64
+	Action      string
+	Subject     string
+	Account     *string
+	UserName    *string
+	TokenName   *string
+	SubjectName *string
+	Before      []byte
+	After       []byte
+	Abridged    bool
 }
 
 func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditListRow, error) {
@@ -123,6 +126,7 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLi
 			&i.Account,
 			&i.UserName,
 			&i.TokenName,
+			&i.SubjectName,
 			&i.Before,
 			&i.After,
 			&i.Abridged,

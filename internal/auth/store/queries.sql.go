@@ -48,6 +48,15 @@ func (q *Queries) AttemptDelete(ctx context.Context, source []byte) error {
 	return err
 }
 
+const attemptUncount = `-- name: AttemptUncount :exec
+UPDATE sign_in_attempts SET attempts = greatest(attempts - 1, 0) WHERE source = $1
+`
+
+func (q *Queries) AttemptUncount(ctx context.Context, source []byte) error {
+	_, err := q.db.Exec(ctx, attemptUncount, source)
+	return err
+}
+
 const expiredDelete = `-- name: ExpiredDelete :exec
 WITH ended_sessions AS (
     DELETE FROM sessions WHERE sessions.expires_at <= $1
