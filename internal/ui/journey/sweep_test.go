@@ -50,7 +50,7 @@ func TestEveryPageOfANewInstall(t *testing.T) {
 	b.open("/sign-in")
 	b.inspect("empty/anyone-sign-in")
 	setUp(b, node)
-	s.visit(b, "admin", 6, "/")
+	s.visit(b, "admin", 20, "/")
 	become(t, node, b, person("manager"))
 	s.visit(b, "manager", 4, "/")
 
@@ -68,20 +68,20 @@ var longNames = map[string]int{
 	"grants.reason": 500, "burst_tiers.name": 100,
 }
 
-func TestEveryPageOfTheDemoWithVeryLongNames(t *testing.T) {
+func TestEveryPageOfTheDemo(t *testing.T) {
 	t.Parallel()
 	stores := newStores(t)
 	node := stores.Start(t, "--demo")
-	b := newBrowser(t, node.URL)
+	// Long names only add to what can go wrong, so the plain demo is there to be looked at.
 	if screenshots != "" {
-		newSweep("demo").visitDemo(b, node)
+		t.Run("AsItIs", func(t *testing.T) { newSweep("demo").visitDemo(newBrowser(t, node.URL), node) })
 	}
 	for name, length := range longNames {
 		table, column, _ := strings.Cut(name, ".")
 		_, err := stores.Pool.Exec(t.Context(), fmt.Sprintf(`UPDATE %s SET %s = rpad(%[2]s || ' ', %d, 'Wide')`, table, column, length))
 		require.NoError(t, err)
 	}
-	newSweep("long").visitDemo(b, node)
+	t.Run("WithVeryLongNames", func(t *testing.T) { newSweep("long").visitDemo(newBrowser(t, node.URL), node) })
 }
 
 func (s sweep) visitDemo(b *browser, node *apptest.Node) {
@@ -89,7 +89,7 @@ func (s sweep) visitDemo(b *browser, node *apptest.Node) {
 	for _, as := range []struct {
 		role   string
 		routes int
-	}{{"admin", 20}, {"manager", 10}, {"partner", 1}} {
+	}{{"admin", 50}, {"manager", 20}, {"partner", 1}} {
 		link := regexp.MustCompile(as.role + ` +http://[^/]+(\S+)`).FindStringSubmatch(node.Output.String())
 		require.NotNil(b.t, link, "the demo printed no link for the %s", as.role)
 		b.open(link[1])
