@@ -3,6 +3,11 @@ PREFIX ?= /usr/local
 # Tests find their programs on PATH. Debian keeps nginx in /usr/sbin.
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/bin/traefik/bin
 
+# Go refuses to build when git refuses a checkout that another user owns.
+ifeq ($(shell git status >/dev/null 2>&1 || echo refused),refused)
+export GOFLAGS := $(shell go env GOFLAGS) -buildvcs=false
+endif
+
 TOOLS := bin/tools/.built
 
 .PHONY: help run build install test quick test-traefik lint generate bench

@@ -31,6 +31,9 @@ type Request struct {
 	// Key is the secret that the partner sent, or empty if there was none.
 	Key    string `json:"key"`
 	Method string `json:"method"`
+	// MethodOverride lists, with commas, up to 4 other methods that the backend
+	// may route the call by. The dearest of them and Method counts.
+	MethodOverride string `json:"method_override,omitempty"`
 	// Path is the request target as it was sent, not decoded. A query is ignored.
 	Path string `json:"path"`
 	// Cost, if set, replaces the endpoint's cost.

@@ -121,10 +121,11 @@ func (m *middleware) check(r *http.Request) (Decision, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), m.Timeout)
 	defer cancel()
 	return m.checker.Check(ctx, Request{
-		Key:         m.KeySources.Find(r.Header.Get, target),
-		Method:      r.Method,
-		Path:        path,
-		HoldSeconds: holdSeconds,
+		Key:            m.KeySources.Find(r.Header.Get, target),
+		Method:         r.Method,
+		MethodOverride: MethodOverride(r.Method, r.Header.Get),
+		Path:           path,
+		HoldSeconds:    holdSeconds,
 	})
 }
 

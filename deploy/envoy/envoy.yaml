@@ -68,6 +68,10 @@ static_resources:
                       allowed_headers:
                         patterns:
                           - exact: x-api-key
+                          # A backend may route a POST by the method in one of these.
+                          - exact: x-http-method-override
+                          - exact: x-http-method
+                          - exact: x-method-override
                       # No retry_policy: a check that is sent again is charged again.
                       http_service:
                         server_uri: {uri: "http://headroom", cluster: headroom, timeout: 5s}

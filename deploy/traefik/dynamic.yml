@@ -21,6 +21,7 @@ http:
 
     # forwardAuth gives an allowed call's headers to the backend only. This moves the
     # rate-limit headers to the reply. Without it, clients see them on refusals only.
+    # It also drops any upgrade but WebSocket, which would be an unmetered tunnel.
     headroom-reply:
       plugin:
         replyheaders:

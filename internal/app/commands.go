@@ -1,15 +1,19 @@
 package app
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/app/store"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/demo"
 	"github.com/headroom/headroom/internal/localdb"
 	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/migrations"
@@ -52,19 +56,29 @@ func withPeople(ctx context.Context, storage Storage, use func(*auth.Service) er
 		}
 		defer release()
 	}
-	pool, err := openDatabase(ctx, url)
+	pool, err := openDatabase(ctx, url, storage.Demo)
 	if err != nil {
 		return err
 	}
 	defer pool.Close()
+	if filled, err := store.New(pool).InstallIsDemo(ctx); storage.Demo && !filled {
+		return cmp.Or(err, errors.New("there is no demo here yet: run `headroom serve --demo` first"))
+	}
 	return use(auth.New(&change.Store{Pool: pool, Clock: time.Now}))
 }
 
-// openDatabase returns a pool on a migrated database.
-func openDatabase(ctx context.Context, url string) (*pgxpool.Pool, error) {
+// openDatabase returns a pool on a migrated database. For the demo, it refuses
+// one with other data before it changes anything.
+func openDatabase(ctx context.Context, url string, forDemo bool) (*pgxpool.Pool, error) {
 	pool, err := postgres.Open(ctx, url)
 	if err != nil {
 		return nil, wrong("database-url", "%w", err)
+	}
+	if forDemo {
+		if err := demo.Admit(ctx, pool); err != nil {
+			pool.Close()
+			return nil, err
+		}
 	}
 	if err := migrations.Up(ctx, pool); err != nil {
 		pool.Close()

@@ -107,7 +107,7 @@ func (a *App) startPrivateStores(ctx context.Context, private *localdb.Stores) (
 }
 
 func (a *App) openPool(ctx context.Context) (*pgxpool.Pool, error) {
-	pool, err := openDatabase(ctx, a.config.DatabaseURL)
+	pool, err := openDatabase(ctx, a.config.DatabaseURL, a.config.Demo)
 	if err != nil {
 		return nil, err
 	}
@@ -142,11 +142,10 @@ func (a *App) openEnforcer(ctx context.Context, pool *pgxpool.Pool) (err error) 
 		return err
 	}
 	a.onClose(func() {
-		// With Redis down, the flush first waits out a batch and one try to fence it.
-		timeout := flushTimeout + 2*a.config.RedisTimeout
-		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+		// With Redis down, the flush first waits out a batch.
+		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout+a.config.RedisTimeout)
 		defer cancel()
-		if err := within(timeout+poolCloseTimeout, func() error { return a.Enforcer.Close(flush) }); err != nil {
+		if err := a.Enforcer.Close(flush); err != nil {
 			a.flushErr = fmt.Errorf("the last usage may not have reached Postgres; the next node to run adds what Redis has of it: %w", err)
 		}
 	})

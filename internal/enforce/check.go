@@ -3,6 +3,7 @@ package enforce
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 
 	"github.com/headroom/headroom/client"
@@ -17,6 +18,7 @@ const (
 	// MostHoldSeconds is the longest hold.
 	MostHoldSeconds    = 3600
 	mostIdempotencyKey = 255
+	mostOverrides      = 4
 	// mostAttempts allows for a load and a change of terms, more than once.
 	mostAttempts = 6
 )
@@ -66,6 +68,9 @@ func validate(req *client.Request) error {
 	if req.Method == "" {
 		fields.Add("method", "is required")
 	}
+	if strings.Count(req.MethodOverride, ",") >= mostOverrides {
+		fields.Add("method_override", "must name at most %d methods", mostOverrides)
+	}
 	if req.Path == "" {
 		fields.Add("path", "is required")
 	}
@@ -90,7 +95,13 @@ func (c *check) decide(ctx context.Context, req *client.Request, d *Decision) er
 		return err
 	}
 	d.clear()
-	c.readings = c.policy.Endpoints().Match(req.Method, req.Path, c.readings[:0])
+	table := c.policy.Endpoints()
+	c.readings = table.Match(req.Method, req.Path, c.readings[:0])
+	if req.MethodOverride != "" {
+		for method := range strings.SplitSeq(req.MethodOverride, ",") {
+			c.readings = table.Match(strings.TrimSpace(method), req.Path, c.readings)
+		}
+	}
 	if allPublic(c.readings) {
 		d.Allowed, d.priced = true, true
 		c.metrics.count(d)

@@ -27,10 +27,10 @@ func (c *check) markOnce(req *client.Request) {
 		cost = *req.Cost
 	}
 	request := room[:0]
-	for _, n := range [...]int64{c.key.ID, cost, int64(req.HoldSeconds), int64(len(req.Method))} {
+	for _, n := range [...]int64{c.key.ID, cost, int64(req.HoldSeconds), int64(len(req.Method)), int64(len(req.MethodOverride))} {
 		request = binary.AppendVarint(request, n)
 	}
-	fingerprint := sha256.Sum256(append(append(request, req.Method...), req.Path...))
+	fingerprint := sha256.Sum256(append(append(append(request, req.Method...), req.MethodOverride...), req.Path...))
 
 	c.memo = append(c.memo[:0], int64(binary.LittleEndian.Uint64(fingerprint[:])>>(64-counters.ExactBits)), c.call.Cost)
 	if req.HoldSeconds > 0 {

@@ -84,6 +84,7 @@ func (l *Listener) decide(ctx *fasthttp.RequestCtx, method, target string, refus
 	defer l.scratch.Put(s)
 	path, _, _ := strings.Cut(target, "?")
 	s.request = client.Request{Key: l.key(ctx, target), Method: method, Path: path}
+	s.request.MethodOverride = client.MethodOverride(method, func(name string) string { return view(ctx.Request.Header.Peek(name)) })
 	// ctx itself ends when a shutdown begins; a decision under way must finish.
 	if err := l.enforcer.Decide(context.Background(), &s.request, &s.decision); err != nil {
 		l.replyFault(ctx, err)

@@ -50,7 +50,7 @@ func (l *Listener) settle(ctx *fasthttp.RequestCtx) {
 }
 
 var (
-	checkFields  = []string{"key", "method", "path", "cost", "hold_seconds", "idempotency_key"}
+	checkFields  = []string{"key", "method", "method_override", "path", "cost", "hold_seconds", "idempotency_key"}
 	settleFields = []string{"hold_id", "cost"}
 )
 
@@ -65,6 +65,8 @@ func parseCheck(body string, req *client.Request, cost *int64) error {
 			req.Key = o.text()
 		case "method":
 			req.Method = o.text()
+		case "method_override":
+			req.MethodOverride = o.text()
 		case "path":
 			req.Path = o.text()
 		case "cost":

@@ -229,6 +229,15 @@ var forgeries = []behaviour{
 }
 
 var sentOn = []behaviour{
+	{"a method override costs what that method does", sendsOn, roomy, func(_ *testing.T, p *partner) {
+		for _, name := range []string{"X-HTTP-Method-Override", "X-HTTP-Method", "X-Method-Override"} {
+			p.send(call{method: http.MethodPost, target: "/reports/7", header: http.Header{name: {"get"}}}).has(client.HeaderCost, "20")
+		}
+	}},
+	{"no upgrade but WebSocket reaches the backend", sendsOn, roomy, func(t *testing.T, p *partner) {
+		r := p.send(call{target: "/things", header: http.Header{"Connection": {"Upgrade"}, "Upgrade": {"h2c"}}})
+		assert.NotContains(t, r.allowed().Body, "h2c")
+	}},
 	{"the backend gets the call as it was judged", sendsOn, roomy, func(t *testing.T, p *partner) {
 		for _, target := range []string{"/reports/a%2Fb", "/reports/..%2Fhealth", "/reports/caf%C3%A9?a=%20&b=%2F", "/reports/7%3Fx"} {
 			assert.Equal(t, target, p.get(target).has(client.HeaderCost, "20").seen().Target)

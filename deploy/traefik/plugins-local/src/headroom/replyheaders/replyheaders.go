@@ -1,10 +1,12 @@
 // Package replyheaders is a Traefik plugin that moves headers from a request to
-// its reply. Traefik interprets this file, so it keeps to plain, older Go.
+// its reply, and lets no upgrade but WebSocket through. Traefik interprets
+// this file, so it keeps to plain, older Go.
 package replyheaders
 
 import (
 	"context"
 	"net/http"
+	"strings"
 )
 
 // Config names the headers to move.
@@ -28,6 +30,10 @@ func New(_ context.Context, next http.Handler, config *Config, _ string) (http.H
 				reply[name] = values
 				delete(r.Header, name)
 			}
+		}
+		// Any other upgrade would be a tunnel for calls that nobody counts.
+		if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+			r.Header.Del("Upgrade")
 		}
 		next.ServeHTTP(w, r)
 	}), nil
