@@ -19,7 +19,7 @@ var sentences = map[Reason]string{
 	KeyRevoked:       "The API key was revoked.",
 	KeyExpired:       "The API key has expired.",
 	AccountSuspended: "The account is suspended.",
-	AccountClosed:    "The account is closed.",
+	AccountClosed:    "The account is closed, or has not started yet.",
 	EndpointBlocked:  "The account's plan does not include this endpoint.",
 	CostExceedsLimit: "This call costs more than a rate limit of the plan can ever admit, so waiting will not help.",
 	RateLimited:      "A rate limit was reached. Try again after the seconds in Retry-After.",

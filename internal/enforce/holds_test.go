@@ -42,6 +42,8 @@ func TestAHoldSettlesOnceOnAnyNode(t *testing.T) {
 	require.NoError(t, two.Settle(background, higher, 40))
 	w.clock.Advance(600 * time.Second)
 	assert.True(t, fault.Is(two.Settle(background, late, 0), fault.Gone))
+	require.NoError(t, two.Settle(background, lower, 25), "a repeat is not too late")
+	assert.True(t, fault.Is(two.Settle(background, lower, 26), fault.Gone))
 	totals := p.totals()
 	assert.Equal(t, usage.Classes{Included: 20, Granted: 10, Overage: 30, Unbilled: 7}, totals.Classes)
 	assert.Equal(t, int64(3), totals.Requests)

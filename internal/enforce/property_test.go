@@ -173,7 +173,9 @@ func (r *run) settle(t *rapid.T) {
 	err := pick(t, "node", r.nodes...).Settle(background, h.id, cost)
 	switch {
 	case r.now() >= h.end:
-		require.True(t, fault.Is(err, fault.Gone), err)
+		// For two hours the ledger still knows a repeat.
+		repeats := h.settled != nil && *h.settled == cost
+		require.True(t, (repeats && err == nil) || fault.Is(err, fault.Gone), err)
 		return
 	case h.settled != nil:
 		require.Equal(t, cost != *h.settled, fault.Is(err, fault.Conflict), err)

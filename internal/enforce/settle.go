@@ -35,9 +35,9 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 	entry, ended := c.correction(cost), false
 	entry.Mark = c.hold.mark(cost)
 	// Redis remembers a settlement for onceMillis, so that settling does not fill
-	// it. For an older hold the ledger is asked too.
-	if c.now >= c.hold.at+onceMillis && c.now < c.hold.end {
-		if first, found := e.journal.Counted(ctx, entry.Mark); found {
+	// it. For an older hold, or one that has ended, the ledger is asked too.
+	if c.now >= min(c.hold.at+onceMillis, c.hold.end) {
+		if first, found := e.journal.Counted(ctx, entry.Mark); found && (first.Value == cost || c.now < c.hold.end) {
 			return settledAt(first.Value, cost)
 		}
 	}
@@ -50,7 +50,7 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 	})
 	switch {
 	case ended:
-		return fault.On(fault.Gone, "hold_id", "has ended, so its estimate stands")
+		return fault.On(fault.Gone, "hold_id", "has ended, so what it was last charged at stands")
 	case reason != "":
 		return errUnavailable
 	case c.call.Status == counters.Repeated:

@@ -38,7 +38,7 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, slug string, in I
 			return err
 		}
 		catalog, err := endpoints.LoadCatalog(ctx, tx)
-		saved.Created, saved.Warnings = old.ID == 0, Warnings(saved.Plan, catalog)
+		saved.Created, saved.Warnings = old.ID == 0, append(Warnings(saved.Plan, catalog), freeOverage(old, plan)...)
 		return err
 	})
 	return saved, err

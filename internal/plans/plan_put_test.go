@@ -174,6 +174,17 @@ func TestOverridesFollowTheirEndpoint(t *testing.T) {
 	assertFault(t, f.tryPut("other", body), fault.Invalid, "overrides[0].path")
 }
 
+func TestBillingOverageBeforeItHasAPriceWarns(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	const billed = `{"name":"Pro","quota":{"units":10,"overage":"bill"},"price":{"currency":"USD","overage_per_unit":"0.5"}}`
+	f.put("pro", `{"name":"Pro","quota":{"units":10},"price":{"currency":"USD","base":"10"}}`)
+	warnings := f.put("pro", billed).Warnings
+	require.Len(t, warnings, 1)
+	assert.Contains(t, warnings[0].Message, "overage for free until their next period")
+	assert.Empty(t, f.put("new", billed).Warnings)
+}
+
 func TestWarnings(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)

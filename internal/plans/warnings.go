@@ -14,8 +14,7 @@ import (
 // namedInMessage is how many endpoints or accounts a message lists.
 const namedInMessage = 5
 
-// Warning says that a rate limit of a plan can never admit some calls, or that
-// calls get past one of its blocks. Limit is empty for the latter.
+// Warning says that a limit of a plan will not do what was probably meant.
 type Warning struct {
 	Plan    string `json:"plan"`
 	Limit   string `json:"limit"`
@@ -77,6 +76,21 @@ func Warnings(plan Plan, catalog endpoints.Catalog) []Warning {
 		}
 	}
 	return warnings
+}
+
+// freeOverage warns of an edit that starts to bill overage before the plan's
+// accounts have a price for it: the rule applies at once, a price only later.
+func freeOverage(old, plan Plan) []Warning {
+	bills := func(p Plan) bool { return p.Quota != nil && p.Quota.Overage == Bill }
+	priced := func(p Plan) bool {
+		return p.Price != nil && (p.Price.OveragePerUnit != "" || len(p.Price.OverageTiers) > 0)
+	}
+	if old.ID == 0 || bills(old) || priced(old) || !bills(plan) || !priced(plan) {
+		return nil
+	}
+	return []Warning{{Plan: plan.Slug, Limit: "quota", Message: fmt.Sprintf(
+		"Accounts that are on the %s plan already get overage for free until their next period, when its price starts. "+
+			"To avoid that, keep the price and block overage until then.", plan.Name)}}
 }
 
 // Warnings returns the warnings of every plan that is not archived. Call it

@@ -21,7 +21,10 @@ func planValues(plan plans.Input) url.Values {
 		v.Set(views.LimitField(row, "window_seconds"), views.Number(limit.WindowSeconds))
 		v.Set(views.LimitField(row, "algorithm"), string(limit.Algorithm))
 		v.Set(views.LimitField(row, "scope"), string(limit.Scope))
-		v.Set(views.LimitField(row, "capacity"), optionalNumber(limit.Capacity))
+		// A capacity that follows the limit stays empty, so that it follows an edit too.
+		if limit.AtOnce() != limit.Limit {
+			v.Set(views.LimitField(row, "capacity"), optionalNumber(limit.Capacity))
+		}
 		v.Set(views.LimitField(row, "shadow"), checkbox(limit.Shadow))
 	}
 	if quota := plan.Quota; quota != nil {
