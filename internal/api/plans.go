@@ -25,6 +25,8 @@ func (s *server) routePlans() {
 		id: "plans.archive", method: http.MethodPost, path: "/plans/{slug}/archive", needs: access.Administer,
 		summary: "Retire a plan that no open account is on",
 	}, s.archivePlan)
+	s.routePlanAdvice()
+	s.routeCustomPlans()
 }
 
 type planQuery struct {
@@ -32,8 +34,8 @@ type planQuery struct {
 	Archived bool `query:"archived" doc:"List archived plans too."`
 }
 
-// planBody ignores what only a reply has, so that a plan can be sent back as it was read.
-type planBody struct {
+// PlanBody ignores what only a reply has, so that a plan can be sent back as it was read.
+type PlanBody struct {
 	plans.Input
 	ID       string          `json:"id,omitempty" readOnly:"true"`
 	Slug     string          `json:"slug,omitempty" readOnly:"true"`
@@ -51,7 +53,7 @@ func (s *server) getPlan(ctx context.Context, actor access.Actor, in *BySlug) (p
 	return s.Plans.Get(ctx, actor, in.Slug)
 }
 
-func (s *server) putPlan(ctx context.Context, actor access.Actor, in *withSlug[planBody]) (plans.Saved, bool, error) {
+func (s *server) putPlan(ctx context.Context, actor access.Actor, in *withSlug[PlanBody]) (plans.Saved, bool, error) {
 	saved, err := s.Plans.Put(ctx, actor, in.Slug, in.Body.Input)
 	return saved, saved.Created, err
 }
