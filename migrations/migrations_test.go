@@ -1,6 +1,7 @@
 package migrations_test
 
 import (
+	"fmt"
 	"path/filepath"
 	"testing"
 
@@ -52,4 +53,15 @@ func TestCheckSaysWhatToDoAboutAnotherSchema(t *testing.T) {
 	_, err = pool.Exec(ctx, "DELETE FROM headroom_migrations WHERE version_id > 1")
 	require.NoError(t, err)
 	require.ErrorContains(t, migrations.Check(ctx, pool), "schema 1, older")
+}
+
+// Goose refuses a migration whose number is below one that a database already has.
+func TestNumbersLeaveNoGap(t *testing.T) {
+	t.Parallel()
+	names, err := filepath.Glob("*.sql")
+	require.NoError(t, err)
+	require.NotEmpty(t, names)
+	for i, name := range names {
+		assert.Equal(t, fmt.Sprintf("%05d_", i+1), name[:6])
+	}
 }

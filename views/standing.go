@@ -27,6 +27,8 @@ func states(s billing.Standing, now time.Time) []state {
 	switch {
 	case s.Account.ClosedAt(now):
 		return []state{{plain, "Closed", "This account closed on " + When(*s.Account.EndsAt, zone) + ". Its calls are refused."}}
+	case now.Before(s.Account.StartsAt):
+		return []state{{plain, "Not started", "This account starts on " + When(s.Account.StartsAt, zone) + ". Until then its calls are refused."}}
 	case s.Account.Suspended:
 		return []state{{bad, "Suspended", "Every call is refused until the account is resumed."}}
 	}

@@ -99,7 +99,7 @@ func update(ctx context.Context, tx *change.Tx, actor access.Actor, old Account,
 	if reflect.DeepEqual(account, old) {
 		return old, nil
 	}
-	if err := checkHistory(old, account, tx.Now); err != nil {
+	if err := checkHistory(actor, old, account, tx.Now); err != nil {
 		return Account{}, err
 	}
 	if old.ClosedAt(tx.Now) && !account.ClosedAt(*old.EndsAt) {

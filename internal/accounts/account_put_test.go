@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
@@ -175,6 +176,21 @@ func TestDatesLeaveFinalPeriodsAlone(t *testing.T) {
 	f.clock.Set(date(5, 11, 0))
 	assertFault(t, f.tryPut("acme", `{"ends_at":null}`), fault.Conflict, "ends_at")
 	f.put("acme", `{"name":"Former partner"}`)
+}
+
+func TestOnlyAnAdminMovesDatesAcrossThePast(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	f.put("acme", onPro)
+	f.clock.Advance(day)
+	asManager := func(in accounts.Input) error {
+		_, err := accounts.New(f.store).Put(t.Context(), access.Actor{Role: access.Manager}, "acme", in)
+		return err
+	}
+	earlier := f.clock.Now().Add(-time.Hour)
+	assertFault(t, asManager(accounts.Input{EndsAt: &earlier}), fault.Forbidden, "ends_at")
+	assertFault(t, asManager(accounts.Input{StartsAt: &earlier}), fault.Forbidden, "starts_at")
+	assert.NoError(t, asManager(accounts.Input{EndsAt: new(f.clock.Now().Add(-time.Minute))}))
 }
 
 func TestReopeningChecksThePlanAgain(t *testing.T) {

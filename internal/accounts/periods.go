@@ -44,27 +44,38 @@ func (s *Service) Periods(ctx context.Context, actor access.Actor, slug string, 
 	return account.Calendar.Between(from, to), nil
 }
 
+// closingDelay is how far in the past "now" may be by the time that it is saved.
+const closingDelay = 5 * time.Minute
+
 // checkHistory refuses to move an account's start or end into or out of a
 // period that is final. Until a period has become final since the account was
-// created, its dates may be corrected freely.
-func checkHistory(old, account Account, now time.Time) error {
-	final := old.Calendar.At(now.Add(-LateUsageWait)).Start
-	if !old.CreatedAt.Before(final) {
-		return nil
+// created, an admin may correct its dates freely. Nobody else may move them
+// across time that has passed, which would add or erase charges.
+func checkHistory(actor access.Actor, old, account Account, now time.Time) error {
+	if field := movedBefore(now.Add(-closingDelay), old, account); field != "" && !actor.Can(access.Administer) {
+		return fault.On(fault.Forbidden, field, "would change what is billed for time that has passed, which needs an admin")
 	}
-	// Two dates bill the final periods alike if this gives the same for both.
+	final := old.Calendar.At(now.Add(-LateUsageWait)).Start
+	if field := movedBefore(final, old, account); field != "" && old.CreatedAt.Before(final) {
+		return fault.On(fault.Conflict, field, "can't change what was billed: periods before %s are final", final.Format(time.RFC3339))
+	}
+	return nil
+}
+
+// movedBefore names the date whose change alters the bill for the time before limit, if any does.
+func movedBefore(limit time.Time, old, account Account) string {
 	clip := func(t *time.Time) time.Time {
-		if t == nil || t.After(final) {
-			return final
+		if t == nil || t.After(limit) {
+			return limit
 		}
 		return *t
 	}
-	const message = "can't change what was billed: periods before %s are final"
 	switch {
 	case !clip(&old.StartsAt).Equal(clip(&account.StartsAt)):
-		return fault.On(fault.Conflict, "starts_at", message, final.Format(time.RFC3339))
+		return "starts_at"
 	case !clip(old.EndsAt).Equal(clip(account.EndsAt)):
-		return fault.On(fault.Conflict, "ends_at", message, final.Format(time.RFC3339))
+		return "ends_at"
+	default:
+		return ""
 	}
-	return nil
 }

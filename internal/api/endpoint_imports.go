@@ -7,6 +7,7 @@ import (
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/imports"
 	"github.com/headroom/headroom/internal/imports/movein"
 )
@@ -61,7 +62,7 @@ type endpointsImported struct {
 func (s *server) importEndpoints(
 	ctx context.Context, actor access.Actor, in *upload, read func(access.Actor, io.Reader) (imports.File, error),
 ) (endpointsImported, error) {
-	if err := s.Store.AllowPauses(ctx); err != nil {
+	if err := change.AllowPauses(ctx, s.Store.DB(ctx)); err != nil {
 		return endpointsImported{}, err
 	}
 	file, err := read(actor, bytes.NewReader(in.RawBody))
@@ -74,7 +75,7 @@ func (s *server) importEndpoints(
 }
 
 func (s *server) moveIn(ctx context.Context, actor access.Actor, in *upload) (movein.Result, error) {
-	if err := s.Store.AllowPauses(ctx); err != nil {
+	if err := change.AllowPauses(ctx, s.Store.DB(ctx)); err != nil {
 		return movein.Result{}, err
 	}
 	file, err := s.MoveIn.Read(ctx, actor, bytes.NewReader(in.RawBody))

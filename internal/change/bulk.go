@@ -51,10 +51,10 @@ func (tx *Tx) InsertMany(ctx context.Context, table string, columns []string, co
 	return err
 }
 
-// AllowPauses lets the change that ctx is inside of go a minute between two
-// statements, which reading or checking a large file can take on a busy node.
-func (s *Store) AllowPauses(ctx context.Context) error {
-	if _, err := s.DB(ctx).Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '1min'"); err != nil {
+// AllowPauses lets a transaction go a minute between two statements, which
+// work on a large input can take on a busy node.
+func AllowPauses(ctx context.Context, tx DB) error {
+	if _, err := tx.Exec(ctx, "SET LOCAL idle_in_transaction_session_timeout = '1min'"); err != nil {
 		return fmt.Errorf("allow pauses: %w", err)
 	}
 	return nil

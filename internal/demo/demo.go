@@ -53,6 +53,9 @@ func Prepare(ctx context.Context, s *change.Store) (*Demo, error) {
 	err := s.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
 		b := &builder{store: &change.Store{Pool: s.Pool, Clock: func() time.Time { return tx.Now }}, tx: tx, now: tx.Now}
 		b.actors = map[access.Role]access.Actor{}
+		if err := change.AllowPauses(ctx, tx); err != nil {
+			return err
+		}
 		ours, err := store.New(tx).InstallLock(ctx)
 		if err != nil {
 			return err

@@ -45,7 +45,7 @@ func (p Previews[F]) Keep(ctx context.Context, actor access.Actor, file F) (stri
 // Confirm applies a kept file and forgets it in one change, so it is applied once.
 func (p Previews[F]) Confirm(ctx context.Context, actor access.Actor, id string, apply func(context.Context, F) error) error {
 	return p.Store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
-		if err := p.Store.AllowPauses(ctx); err != nil {
+		if err := change.AllowPauses(ctx, p.Store.DB(ctx)); err != nil {
 			return err
 		}
 		content, err := store.New(tx).PreviewTake(ctx, store.PreviewTakeParams{UserID: actor.UserID, Kind: p.Kind, ID: []byte(id), Now: tx.Now})

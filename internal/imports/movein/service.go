@@ -74,7 +74,7 @@ func (s *Service) Import(ctx context.Context, actor access.Actor, file File, dry
 	file.Problems.Found = slices.Clone(file.Problems.Found)
 	var result Result
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
-		if err := s.store.AllowPauses(ctx); err != nil {
+		if err := change.AllowPauses(ctx, s.store.DB(ctx)); err != nil {
 			return err
 		}
 		m, err := prepare(ctx, tx, actor, file)

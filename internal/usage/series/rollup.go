@@ -43,7 +43,10 @@ func (s *Service) RollUp(ctx context.Context) error {
 // locked runs fn in a transaction that is the only writer of the series.
 // Breakdowns are merged outside Postgres, so two writers would lose shares.
 func (s *Service) locked(ctx context.Context, fn func(pgx.Tx) error) error {
-	return pgx.BeginFunc(ctx, s.store.DB(ctx), func(tx pgx.Tx) error {
+	return change.Transact(ctx, s.store.DB(ctx), func(tx pgx.Tx) error {
+		if err := change.AllowPauses(ctx, tx); err != nil {
+			return err
+		}
 		if err := store.New(tx).SeriesLock(ctx); err != nil {
 			return err
 		}
