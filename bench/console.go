@@ -144,4 +144,3 @@ func (c *company) timePages(ctx context.Context, site string) (string, error) {
 	}
 	return table.String(), nil
 }
-
