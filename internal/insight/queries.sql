@@ -63,5 +63,8 @@ FROM numbered
 WHERE numbered.place BETWEEN 1 AND sqlc.arg(most)::bigint
 ORDER BY numbered.kind, numbered.place;
 
+-- With EXISTS, the planner expects an early match and reads every account for
+-- someone who has none. This is always one probe of the index.
 -- name: ManagerHasAccounts :one
-SELECT EXISTS (SELECT FROM accounts WHERE manager_id = @manager_id::bigint AND archived_at IS NULL);
+SELECT coalesce(min(manager_id) = @manager_id::bigint, false)::boolean
+FROM accounts WHERE manager_id >= @manager_id::bigint AND archived_at IS NULL;

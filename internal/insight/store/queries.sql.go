@@ -115,14 +115,17 @@ func (q *Queries) ConcernList(ctx context.Context, arg ConcernListParams) ([]Con
 }
 
 const managerHasAccounts = `-- name: ManagerHasAccounts :one
-SELECT EXISTS (SELECT FROM accounts WHERE manager_id = $1::bigint AND archived_at IS NULL)
+SELECT coalesce(min(manager_id) = $1::bigint, false)::boolean
+FROM accounts WHERE manager_id >= $1::bigint AND archived_at IS NULL
 `
 
+// With EXISTS, the planner expects an early match and reads every account for
+// someone who has none. This is always one probe of the index.
 func (q *Queries) ManagerHasAccounts(ctx context.Context, managerID int64) (bool, error) {
 	row := q.db.QueryRow(ctx, managerHasAccounts, managerID)
-	var exists bool
-	err := row.Scan(&exists)
-	return exists, err
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
 }
 
 const reviewListDue = `-- name: ReviewListDue :many
