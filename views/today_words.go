@@ -28,7 +28,7 @@ func concernWords(c insight.Concern, now time.Time) (matter, figures string) {
 	case insight.OutOfUnits:
 		return "Refused until " + When(*c.At, zone), count(o.RefusedByReason[client.QuotaExceeded], "call") + " refused so far"
 	case insight.Throttled:
-		return count(c.Refusal.Refused, "call") + " refused by “" + c.Refusal.Limit + "”", "In about an hour, last " + remaining(now.Sub(*c.At)) + " ago"
+		return count(c.Refusal.Refused, "call") + " refused by “" + c.Refusal.Limit + "”", "In about the last hour; the latest was " + remaining(now.Sub(*c.At)) + " ago"
 	case insight.RunningOut:
 		return runningOutWords(c, zone)
 	case insight.RequestWaiting:
