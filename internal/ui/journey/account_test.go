@@ -2,14 +2,10 @@ package journey
 
 import (
 	"net/http"
-	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"github.com/headroom/headroom/internal/app/apptest"
 )
 
 func TestAManagerGoesFromTodayThroughAnAccount(t *testing.T) {
@@ -29,10 +25,8 @@ func TestAManagerGoesFromTodayThroughAnAccount(t *testing.T) {
 	b.await("0 left of 3")
 
 	b.withoutScripts()
-	require.Eventually(t, func() bool {
-		return strings.Contains(node.API(t, http.MethodGet, "/today", "").Body, `"throttled"`)
-	}, apptest.Patience, 100*time.Millisecond)
 	b.press("Today")
+	b.reloadUntil("Throttled now")
 	assert.Contains(t, b.text(), "1 call refused by “short”")
 	b.press("Acme")
 	b.press("Usage")

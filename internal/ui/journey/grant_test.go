@@ -22,13 +22,15 @@ func throttledAcme(t *testing.T, node *apptest.Node) (call func() int) {
 	return call
 }
 
-func TestAManagerGrantsATier(t *testing.T) {
+func TestAManagerGrantsATierInThreeClicksFromToday(t *testing.T) {
 	t.Parallel()
 	node, b := start(t)
 	call := throttledAcme(t, node)
 	become(t, node, b, person("manager"))
 
-	b.open("/accounts/acme/grants")
+	b.press("Today")
+	b.reloadUntil("Throttled now")
+	b.press("Grant a burst for Acme")
 	assert.NotContains(t, b.text(), "Burst size")
 	b.tick("Launch day")
 	b.await("Acme can burst to 600 units at once from now until Thursday 11 Mar 2027, 13:00 (Berlin), then returns to 100 units per 10 seconds.")

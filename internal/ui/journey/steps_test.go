@@ -61,12 +61,6 @@ func (b *browser) pressRefused(words string, status int) {
 	require.Equal(b.t, status, b.respond(chromedp.Click(b.find(pressable(words)))), b.text())
 }
 
-// click clicks something that leaves the page in place, such as a summary.
-func (b *browser) click(words string) {
-	b.t.Helper()
-	b.do(chromedp.Click(b.find(pressable(words))))
-}
-
 // fill takes pairs of a label and what to put in its input. Times are written as 2027-03-12T09:00.
 func (b *browser) fill(pairs ...string) {
 	b.t.Helper()
@@ -109,8 +103,19 @@ func (b *browser) text() string {
 // await waits for a live part of the page to show the words.
 func (b *browser) await(words string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(apptest.Patience); !strings.Contains(b.text(), words) && time.Now().Before(deadline); {
-		time.Sleep(5 * apptest.Tick)
+	b.repeatUntil(words, func() {})
+}
+
+// reloadUntil waits for a background job to put the words on the page.
+func (b *browser) reloadUntil(words string) {
+	b.t.Helper()
+	b.repeatUntil(words, func() { b.load(chromedp.Reload()) })
+}
+
+func (b *browser) repeatUntil(words string, step func()) {
+	b.t.Helper()
+	for deadline := time.Now().Add(apptest.Patience); !strings.Contains(b.text(), words) && time.Now().Before(deadline); step() {
+		time.Sleep(10 * apptest.Tick)
 	}
 	require.Contains(b.t, b.text(), words)
 }
