@@ -38,4 +38,3 @@ CREATE TABLE audit_log (
     before     jsonb,
     after      jsonb
 );
-CREATE INDEX audit_log_account ON audit_log (account_id, id) WHERE account_id IS NOT NULL;

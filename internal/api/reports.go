@@ -2,17 +2,14 @@ package api
 
 import (
 	"context"
+	"io"
 	"net/http"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/plans"
 )
-
-const csvOperation = "reports.csv"
 
 func (s *server) routeReports() {
 	route(s, operation{
@@ -23,11 +20,12 @@ func (s *server) routeReports() {
 		id: "reports.totals", method: http.MethodGet, path: "/reports/periods/totals", needs: access.Read,
 		summary: "Sum the report by currency",
 	}, s.totalReport)
-	responses := register(s, operation{
-		id: csvOperation, method: http.MethodGet, path: "/reports/periods.csv", needs: access.Read,
-		summary: "Download the whole report as CSV", status: http.StatusOK,
-	}, s.downloadReport)
-	responses["200"].Content = map[string]*huma.MediaType{"text/csv": {Schema: &huma.Schema{Type: huma.TypeString}}}
+	routeCSV(s, operation{
+		id: "reports.csv", method: http.MethodGet, path: "/reports/periods.csv", needs: access.Read,
+		summary: "Download the whole report as CSV",
+	}, "periods.csv", func(ctx context.Context, actor access.Actor, in *ReportQuery, file io.Writer) error {
+		return s.Billing.WriteCSV(ctx, actor, in.filter(), file)
+	})
 }
 
 // ReportQuery picks the periods of a report.
@@ -59,34 +57,4 @@ func (s *server) listReport(ctx context.Context, actor access.Actor, in *reportP
 func (s *server) totalReport(ctx context.Context, actor access.Actor, in *ReportQuery) (list[billing.Total], error) {
 	totals, err := s.Billing.Totals(ctx, actor, in.filter())
 	return newList(totals, ""), err
-}
-
-func (s *server) downloadReport(ctx context.Context, actor access.Actor, in *ReportQuery) (*huma.StreamResponse, error) {
-	return &huma.StreamResponse{Body: func(c huma.Context) {
-		file := &download{reply: c}
-		if err := s.Billing.WriteCSV(ctx, actor, in.filter(), file); err != nil {
-			p := s.problemFor(ctx, csvOperation, err)
-			if file.started {
-				// A broken connection keeps half a report from passing for a whole one.
-				panic(http.ErrAbortHandler)
-			}
-			p.send(c)
-		}
-	}}, nil
-}
-
-// download sends its headers with its first bytes, so that a failure before
-// those can still be a problem.
-type download struct {
-	reply   huma.Context
-	started bool
-}
-
-func (d *download) Write(p []byte) (int, error) {
-	if !d.started {
-		d.started = true
-		d.reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
-		d.reply.SetHeader("Content-Disposition", `attachment; filename="periods.csv"`)
-	}
-	return d.reply.BodyWriter().Write(p)
 }

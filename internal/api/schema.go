@@ -93,6 +93,9 @@ func refineSchemas(registry huma.Registry) {
 			if field.Type.Kind() == reflect.Pointer && property.Ref == "" {
 				property.Nullable = true
 			}
+			if field.Type.Kind() == reflect.Pointer && property.Ref != "" && len(tag) == 1 {
+				property.AnyOf, property.Ref = []*huma.Schema{{Ref: property.Ref}, {Type: "null"}}, ""
+			}
 			property.PrecomputeMessages()
 		}
 	}

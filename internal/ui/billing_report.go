@@ -2,8 +2,7 @@ package ui
 
 import (
 	"cmp"
-	"mime"
-	"net/http"
+	"io"
 	"strings"
 
 	"github.com/labstack/echo/v4"
@@ -39,20 +38,8 @@ func (h *handler) billingTotals(c echo.Context) error {
 }
 
 func (h *handler) billingCSV(c echo.Context) error {
-	filter, header := billingFilter(c), c.Response().Header()
-	name := "headroom-billing-" + cmp.Or(filter.Month, "current") + ".csv"
-	header.Set(echo.HeaderContentType, "text/csv; charset=utf-8")
-	header.Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	err := h.Billing.WriteCSV(c.Request().Context(), actor(c), filter, c.Response())
-	if err == nil {
-		return nil
-	}
-	if c.Response().Committed {
-		// Breaking the connection keeps half a file from passing for a whole one.
-		h.fail(err, c)
-		panic(http.ErrAbortHandler)
-	}
-	header.Del(echo.HeaderContentType)
-	header.Del(echo.HeaderContentDisposition)
-	return err
+	filter := billingFilter(c)
+	return h.streamCSV(c, "headroom-billing-"+cmp.Or(filter.Month, "current")+".csv", func(file io.Writer) error {
+		return h.Billing.WriteCSV(c.Request().Context(), actor(c), filter, file)
+	})
 }

@@ -127,7 +127,7 @@ func TestEachRoleSeesOnlyWhatItMayUseAndTextStaysText(t *testing.T) {
 	t.Parallel()
 	s := newFullSite(t)
 	landing := map[access.Role]string{
-		access.Admin: "/plans", access.Manager: "/accounts", access.Viewer: "/accounts", access.Billing: "/billing", access.Partner: "/dashboard",
+		access.Admin: "/start", access.Manager: "/today", access.Viewer: "/accounts", access.Billing: "/billing", access.Partner: "/dashboard",
 	}
 	for _, role := range people {
 		v := s.visitorOf(role)
