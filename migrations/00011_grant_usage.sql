@@ -7,6 +7,7 @@ SELECT g.id,
        coalesce(u.total, 0)::bigint AS units,
        coalesce(t.total, 0)::bigint AS tokens,
        coalesce(t.calls, 0)::bigint AS calls_saved,
+       coalesce(u.calls, 0)::bigint AS calls_served,
        (g.refill_milli = 0 AND coalesce(u.total, 0) >= g.extra_units
                            AND coalesce(t.total, 0) >= g.burst_tokens)::boolean AS used_up,
        greatest(u.updated_at, t.updated_at)::timestamptz AS used_at

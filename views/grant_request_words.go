@@ -40,10 +40,11 @@ func length(d time.Duration) string {
 }
 
 var causes = map[grants.Cause]string{
-	grants.NoOwner:     "it came from a manager's token that has no owner",
-	grants.TierIsGated: "its tier needs approval",
-	grants.CustomBurst: "it is a custom burst",
-	grants.OverBudget:  "it is beyond this month's budget",
+	grants.NoOwner:      "it came from a manager's token that has no owner",
+	grants.TierIsGated:  "its tier needs approval",
+	grants.CustomBurst:  "it is a custom burst",
+	grants.StackedBurst: "it overlaps two or more other bursts of the account",
+	grants.OverBudget:   "it is beyond this month's budget",
 }
 
 var requestStates = map[grants.RequestState]state{

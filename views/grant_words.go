@@ -57,6 +57,14 @@ func GrantWords(account string, g grants.Grant, keyNames map[int64]string, zone 
 	return account + " gets " + gives(g, keyNames) + ", " + lasts(g, g.CreatedAt, zone) + "."
 }
 
+// PriceWords is a sentence to add to what is said back, or "" if there is no price.
+func PriceWords(amount *string, currency string) string {
+	if amount == nil {
+		return ""
+	}
+	return " The price is " + price(*amount, currency) + "."
+}
+
 // usedWords says what has been used of a grant.
 func usedWords(g grants.Status) string {
 	var parts []string
@@ -70,7 +78,7 @@ func usedWords(g grants.Status) string {
 		parts = append(parts, count(g.CallsSaved, "call")+" saved from a 429")
 	}
 	if g.ExtraUnits > 0 {
-		parts = append(parts, Number(g.UsedUnits)+" of "+count(g.ExtraUnits, "extra unit")+" used")
+		parts = append(parts, Number(g.UsedUnits)+" of "+count(g.ExtraUnits, "extra unit")+" used", "served "+count(g.CallsServed, "call"))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -114,7 +114,7 @@ func TestBudgetIsForACalendarMonthInUTC(t *testing.T) {
 	assert.True(t, fault.Is(err, fault.Forbidden), err)
 }
 
-func TestATokenPriceIsNoWayRoundTheBudget(t *testing.T) {
+func TestOnlyATiersPriceSparesTheBudget(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	manager := f.manager("m", 100)
@@ -123,24 +123,36 @@ func TestATokenPriceIsNoWayRoundTheBudget(t *testing.T) {
 		require.NoError(t, err)
 		return draft.BudgetUnits
 	}
-	custom := func(price string) int64 { return takes(grants.Input{ExtraUnits: 1000, Price: &price}) }
-	assert.EqualValues(t, 1000, custom("5000"), "the plan has no list price")
-
-	for _, price := range []plans.Price{
-		{Currency: "USD", Base: "100"},
-		{Currency: "USD", Base: "1", OveragePerUnit: "0.01"},
-		{Currency: "USD", OverageTiers: []plans.Tier{{UpTo: new(int64(5)), PerUnit: "0"}, {UpTo: new(int64(9)), PerUnit: "1"}, {PerUnit: "0.01"}}},
-	} {
-		_, err := plans.New(f.store).Put(t.Context(), admin, "pro", plans.Input{Name: "Pro", Quota: &plans.Quota{Units: 10_000, Overage: plans.Bill}, Price: &price})
-		require.NoError(t, err)
-		f.clock.Advance(32 * 24 * time.Hour)
-		assert.Equal(t, []int64{1000, 999, 1, 0}, []int64{custom("0.00"), custom("0.01"), custom("9.999"), custom("10")}, price)
+	_, err := plans.New(f.store).Put(t.Context(), admin, "pro", plans.Input{
+		Name: "Pro", Quota: &plans.Quota{Units: 10_000, Overage: plans.Bill}, Price: &plans.Price{Currency: "USD", OveragePerUnit: "0.01"},
+	})
+	require.NoError(t, err)
+	f.clock.Advance(32 * 24 * time.Hour)
+	for _, price := range []string{"0.00", "0.01", "5000"} {
+		assert.EqualValues(t, 1000, takes(grants.Input{ExtraUnits: 1000, Price: &price}), price)
 	}
+	assert.Equal(t, grants.OverBudget, f.submit(manager, grants.Input{ExtraUnits: 101, Price: new("5000")}).Request.Cause)
 
 	f.putTier("sold", grants.TierInput{ExtraUnits: 1000, Price: new("2"), Currency: "usd"})
 	f.putTier("gift", grants.TierInput{ExtraUnits: 1000, Price: new("0"), Currency: "USD"})
 	assert.Zero(t, takes(grants.Input{Tier: "sold"}))
 	assert.EqualValues(t, 1000, takes(grants.Input{Tier: "gift"}))
+}
+
+func TestAManagersThirdOverlappingBurstWaits(t *testing.T) {
+	t.Parallel()
+	f := setUp(t)
+	manager := f.manager("m", 100)
+	boost := func(hours int) grants.Input { return grants.Input{Tier: "quick-boost", StartsAt: f.in(hours)} }
+	require.NotNil(t, f.submit(manager, grants.Input{ExtraUnits: 1}).Grant)
+	for range 2 {
+		require.NotNil(t, f.submit(manager, boost(4)).Grant)
+	}
+	assert.Equal(t, grants.StackedBurst, f.submit(manager, boost(1)).Request.Cause)
+	assert.NotNil(t, f.submit(manager, boost(0)).Grant, "it ends as they start")
+	assert.NotNil(t, f.submit(manager, boost(8)).Grant, "it starts as they end")
+	assert.NotNil(t, f.submit(manager, grants.Input{ExtraUnits: 1}).Grant, "units are no burst")
+	assert.NotNil(t, f.submit(admin, boost(4)).Grant)
 }
 
 func TestGrantsAtOnceCannotOverspend(t *testing.T) {

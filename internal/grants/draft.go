@@ -2,6 +2,7 @@ package grants
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
@@ -14,11 +15,15 @@ type Cause string
 
 // The causes. Where several hold, the first is given.
 const (
-	NoOwner     Cause = "token_has_no_owner"
-	TierIsGated Cause = "tier_needs_approval"
-	CustomBurst Cause = "custom_burst"
-	OverBudget  Cause = "over_budget"
+	NoOwner      Cause = "token_has_no_owner"
+	TierIsGated  Cause = "tier_needs_approval"
+	CustomBurst  Cause = "custom_burst"
+	StackedBurst Cause = "stacked_burst"
+	OverBudget   Cause = "over_budget"
 )
+
+// stackedBursts is how many other bursts a manager's must overlap to need an admin.
+const stackedBursts = 2
 
 // Draft is what submitting a grant would do.
 type Draft struct {
@@ -60,13 +65,18 @@ func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int6
 		return Draft{}, err
 	}
 	d.row.TierName, d.row.AuthorID = tier.Name, optionalID(actor.UserID)
+	var overlapped int
 	if hasBudget(actor) {
 		budget, err := budgetOf(ctx, q, actor.UserID, now)
 		if err != nil {
 			return Draft{}, err
 		}
-		if d.row.BudgetUnits, err = freeUnits(ctx, db, d.row); err != nil {
+		if overlapped, err = burstsOverlapped(ctx, q, d.row); err != nil {
 			return Draft{}, err
+		}
+		// Only a tier's price, which an admin set, spares the budget.
+		if d.row.BudgetUnits = d.row.ExtraUnits; d.row.Tier != nil {
+			d.row.BudgetUnits = tier.BudgetUnits()
 		}
 		d.Budget, d.BudgetUnits = &budget, d.row.BudgetUnits
 	}
@@ -78,11 +88,32 @@ func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int6
 		d.Cause = TierIsGated
 	case d.row.Tier == nil && d.row.BurstTokens > 0:
 		d.Cause = CustomBurst
+	case overlapped >= stackedBursts:
+		d.Cause = StackedBurst
 	case d.BudgetUnits > d.Budget.Left:
 		d.Cause = OverBudget
 	}
 	d.Grant = unsaved(d.row)
 	return d, nil
+}
+
+// burstsOverlapped counts the account's unspent bursts that share a moment with
+// g. It is 0 if g is no burst.
+func burstsOverlapped(ctx context.Context, q *store.Queries, g store.GrantInsertParams) (n int, err error) {
+	if g.BurstTokens == 0 {
+		return 0, nil
+	}
+	others, err := q.GrantListUnspent(ctx, store.GrantListUnspentParams{AccountID: g.AccountID, After: g.StartsAt})
+	if err != nil {
+		return 0, fmt.Errorf("list unspent grants: %w", err)
+	}
+	for _, other := range others {
+		hasTokens := other.Grant.RefillMilli > 0 || other.Tokens < other.Grant.BurstTokens
+		if hasTokens && lastsPast(g.EndsAt, other.Grant.StartsAt) {
+			n++
+		}
+	}
+	return n, nil
 }
 
 // unsaved returns the grant that inserting g would make, without an id.

@@ -168,6 +168,7 @@ func TestMarkSpent(t *testing.T) {
 	status := f.get(both)
 	assert.Equal(t, grants.Spent, status.State)
 	assert.Equal(t, []int64{10, 5, 2}, []int64{status.UsedUnits, status.UsedTokens, status.CallsSaved})
+	assert.Equal(t, []int64{2, 0}, []int64{f.get(half).CallsServed, f.get(bucket).CallsServed})
 
 	mark := func() { require.NoError(t, grants.MarkSpent(t.Context(), f.store)) }
 	f.clock.Advance(2*time.Hour - time.Second)

@@ -18,19 +18,19 @@ VALUES (@account_id, @key_id, @reason, @author_id, @burst_tokens, @refill_milli,
 RETURNING *;
 
 -- name: GrantGet :one
-SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.used_up
+SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.id = @id;
 
 -- name: GrantListByAccount :many
-SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.used_up
+SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = @account_id AND (@after::bigint = 0 OR g.id < @after)
 ORDER BY g.id DESC
 LIMIT @most::bigint;
 
 -- name: GrantListUnspent :many
-SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.used_up
+SELECT sqlc.embed(g), u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = @account_id AND g.revoked_at IS NULL AND g.spent_at IS NULL AND NOT u.used_up
   AND (g.ends_at IS NULL OR g.ends_at > @after::timestamptz)

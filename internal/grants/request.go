@@ -36,7 +36,7 @@ type Request struct {
 	// AccountName is as it is now.
 	AccountName string       `json:"account_name"`
 	State       RequestState `json:"state" doc:"waiting, approved, declined, withdrawn or expired."`
-	Cause       Cause        `json:"cause" doc:"Why it needs an admin: token_has_no_owner, tier_needs_approval, custom_burst or over_budget."`
+	Cause       Cause        `json:"cause" doc:"Why it needs an admin: token_has_no_owner, tier_needs_approval, custom_burst, stacked_burst or over_budget."`
 	// Input has its tier's numbers as they were. With no StartsAt, the grant
 	// starts when it is approved, and lasts as long as from CreatedAt to EndsAt.
 	Input

@@ -41,10 +41,15 @@ type Status struct {
 	UsedTokens int64 `json:"used_tokens"`
 	// CallsSaved is the calls that its tokens kept from a 429.
 	CallsSaved int64 `json:"calls_saved"`
+	// CallsServed is the calls that drew on its extra units.
+	CallsServed int64 `json:"calls_served"`
 }
 
 func statusOf(row store.GrantGetRow, actor access.Actor, now time.Time) Status {
-	s := Status{Grant: fromRow(row.Grant), State: Live, UsedUnits: row.Units, UsedTokens: row.Tokens, CallsSaved: row.CallsSaved}
+	s := Status{
+		Grant: fromRow(row.Grant), State: Live,
+		UsedUnits: row.Units, UsedTokens: row.Tokens, CallsSaved: row.CallsSaved, CallsServed: row.CallsServed,
+	}
 	switch {
 	case s.RevokedAt != nil:
 		s.State = Revoked

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
 	"strings"
 	"time"
 
@@ -56,8 +57,10 @@ func (t TierInput) Gives() Grant { return unsaved(t.gift().checkGift(new(fault.F
 
 // BudgetUnits returns what a grant of the tier takes from a manager's budget.
 func (t TierInput) BudgetUnits() int64 {
-	if t.Price != nil && positive(*t.Price) != nil {
-		return 0
+	if t.Price != nil {
+		if price, ok := new(big.Rat).SetString(*t.Price); ok && price.Sign() > 0 {
+			return 0
+		}
 	}
 	return t.ExtraUnits
 }

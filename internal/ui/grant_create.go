@@ -5,12 +5,14 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/views"
@@ -18,6 +20,9 @@ import (
 
 // keysOffered is how many of an account's newest keys the form lets one choose from.
 const keysOffered = 2000
+
+// startGrace is how far in the past a typed start may be, and still mean now.
+const startGrace = 5 * time.Minute
 
 func (h *handler) grantForm(c echo.Context, account accounts.Account, f *views.Form) (views.GrantForm, error) {
 	list, err := h.Keys.List(c.Request().Context(), actor(c), account.ID, 0, keysOffered)
@@ -67,7 +72,7 @@ func (h *handler) grantNewForm(c echo.Context, account accounts.Account) error {
 
 // grantInput reads the form. The custom fields count only for a custom grant,
 // since choosing a tier hides them and keeps what they hold.
-func grantInput(f form, zone *time.Location) grants.Input {
+func grantInput(f form, zone *time.Location, now time.Time) grants.Input {
 	var in grants.Input
 	switch tier := f.text("tier"); tier {
 	case "":
@@ -79,6 +84,9 @@ func grantInput(f form, zone *time.Location) grants.Input {
 		in.Tier = tier
 	}
 	in.Reason, in.KeyID, in.StartsAt = f.text("reason"), f.optionalText("key_id"), f.time("starts_at", zone)
+	if in.StartsAt != nil && now.Sub(*in.StartsAt) > startGrace {
+		f.Reject("starts_at", "is in the past: choose a later time, or leave it empty to start now")
+	}
 	return in
 }
 
@@ -99,19 +107,22 @@ func (h *handler) grantCreate(c echo.Context, account accounts.Account) error {
 	if f.checked("preview") {
 		return h.show(c, views.GrantNew(page))
 	}
-	in := grantInput(f, page.Zone)
+	in := grantInput(f, page.Zone, h.Store.Now())
 	var words string
 	err = h.submitOnce(c, f, func(ctx context.Context, actor access.Actor) error {
 		outcome, err := h.Grants.Submit(ctx, actor, account.ID, in)
 		if err != nil {
 			return err
 		}
+		if err := h.checkTierSeen(ctx, actor, f, in.Tier); err != nil {
+			return err
+		}
 		if outcome.Request != nil {
-			words = views.AskedWords(*outcome.Request)
+			words = views.AskedWords(*outcome.Request) + views.PriceWords(outcome.Request.Price, page.Current.Currency)
 			return nil
 		}
 		names, err := h.keyNames(ctx, *outcome.Grant)
-		words = views.GrantWords(account.Name, outcome.Grant.Grant, names, page.Zone)
+		words = views.GrantWords(account.Name, outcome.Grant.Grant, names, page.Zone) + views.PriceWords(outcome.Grant.Price, page.Current.Currency)
 		return err
 	})
 	switch {
@@ -122,6 +133,25 @@ func (h *handler) grantCreate(c echo.Context, account accounts.Account) error {
 	default:
 		return done(c, views.AccountPath(account.Slug), words)
 	}
+}
+
+// checkTierSeen fails if the tier is not as the form showed it, and has the form
+// carry the new revision. Revisions only rise, so run after the grant and in its
+// transaction, it lets no edit slip between the two.
+func (h *handler) checkTierSeen(ctx context.Context, actor access.Actor, f form, slug string) error {
+	if slug == "" {
+		return nil
+	}
+	tier, err := h.Grants.Tier(ctx, actor, strings.ToLower(slug))
+	if err != nil {
+		return err
+	}
+	field := views.TierRevisionField(tier.Slug)
+	if f.text(field) == strconv.FormatInt(*tier.Revision, 10) {
+		return nil
+	}
+	f.Values.Del(field)
+	return fault.On(fault.Conflict, "tier", "was changed after you opened the form. Check what it gives and costs now, and press Grant again")
 }
 
 func parseRate(text string) (float64, error) {

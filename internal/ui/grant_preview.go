@@ -31,7 +31,7 @@ func (h *handler) previewGrant(c echo.Context, account accounts.Account, values 
 	if f.text("tier") == "" {
 		return p, nil
 	}
-	in := grantInput(f, h.zone(account))
+	in := grantInput(f, h.zone(account), h.Store.Now())
 	if p.Unready = f.Form; f.Failed() {
 		return p, nil
 	}

@@ -31,7 +31,7 @@ func TestGrantIsSaidBackAndCanBeRevoked(t *testing.T) {
 	assert.Contains(t, page.text(), "Acme gets bursts of up to 1,500 units (refilling at 2.5 a second) above the short rate limits, "+
 		"and 1,000,000 extra units, from now until 12 Mar 2027, 18:00 (Berlin).")
 	assert.Contains(t, page.text(), "Price: $1,250.00.")
-	assert.Contains(t, page.text(), "0 of 1,000,000 extra units used · “launch” · by Test admin")
+	assert.Contains(t, page.text(), "0 of 1,000,000 extra units used · served 0 calls · “launch” · by Test admin")
 	assert.Equal(t, time.Date(2027, 3, 12, 17, 0, 0, 0, time.UTC), *s.grants()[0].EndsAt)
 
 	assert.Contains(t, manager.get("/grants/1/revoke").text(), "Acme will no longer have bursts of up to 1,500 units")
@@ -79,6 +79,36 @@ func TestDoubleSubmitGrantsOnce(t *testing.T) {
 	assert.Len(t, s.grants(), 2, "going back and changing the form is another grant")
 	manager.fill(grantsPath, "extra_units", "100", "reason", "top-up").follow()
 	assert.Len(t, s.grants(), 3, "so is typing the same into a new form")
+}
+
+func TestATierEditedUnderTheFormIsAskedAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	manager := s.as(access.Manager)
+	values := manager.get(grantsPath).form(grantsPath, "tier", "top-up")
+	_, _, err := s.Grants.PutTier(t.Context(), system, "top-up", grants.TierInput{Name: "Top-up", ExtraUnits: 5, Price: new("900.00"), Currency: "USD"})
+	require.NoError(t, err)
+
+	noReason := manager.submit(grantsPath, values)
+	asked := manager.submit(grantsPath, noReason.form(grantsPath, "tier", "top-up", "reason", "r"))
+	assert.Contains(t, asked.text(), "This tier was changed after you opened the form.")
+	assert.Contains(t, asked.text(), "$900.00 is billed once")
+	assert.Empty(t, s.grants())
+	assert.Contains(t, manager.submit(grantsPath, asked.form(grantsPath, "tier", "top-up")).follow().text(), "The price is $900.00.")
+	assert.Len(t, s.grants(), 1)
+}
+
+func TestGrantFormRefusesAStartInThePast(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	manager := s.as(access.Manager)
+	start := func(at string) reply {
+		return manager.fill(grantsPath, "extra_units", "1", "reason", "r", "starts_at", at)
+	}
+	assert.Contains(t, start("2027-03-10T12:54").problem("starts_at"), "Start is in the past")
+	assert.Empty(t, s.grants())
+	start("2027-03-10T12:55").follow()
+	assert.Len(t, s.grants(), 1)
 }
 
 func TestALiveGrantIsNotBuriedByPastOnes(t *testing.T) {

@@ -150,17 +150,18 @@ func (q *Queries) BudgetSetDefault(ctx context.Context, units int64) error {
 }
 
 const grantGet = `-- name: GrantGet :one
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.id = $1
 `
 
 type GrantGetRow struct {
-	Grant      Grant
-	Units      int64
-	Tokens     int64
-	CallsSaved int64
-	UsedUp     bool
+	Grant       Grant
+	Units       int64
+	Tokens      int64
+	CallsSaved  int64
+	CallsServed int64
+	UsedUp      bool
 }
 
 func (q *Queries) GrantGet(ctx context.Context, id int64) (GrantGetRow, error) {
@@ -188,6 +189,7 @@ func (q *Queries) GrantGet(ctx context.Context, id int64) (GrantGetRow, error) {
 		&i.Units,
 		&i.Tokens,
 		&i.CallsSaved,
+		&i.CallsServed,
 		&i.UsedUp,
 	)
 	return i, err
@@ -262,7 +264,7 @@ func (q *Queries) GrantInsert(ctx context.Context, arg GrantInsertParams) (Grant
 }
 
 const grantListByAccount = `-- name: GrantListByAccount :many
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = $1 AND ($2::bigint = 0 OR g.id < $2)
 ORDER BY g.id DESC
@@ -276,11 +278,12 @@ type GrantListByAccountParams struct {
 }
 
 type GrantListByAccountRow struct {
-	Grant      Grant
-	Units      int64
-	Tokens     int64
-	CallsSaved int64
-	UsedUp     bool
+	Grant       Grant
+	Units       int64
+	Tokens      int64
+	CallsSaved  int64
+	CallsServed int64
+	UsedUp      bool
 }
 
 func (q *Queries) GrantListByAccount(ctx context.Context, arg GrantListByAccountParams) ([]GrantListByAccountRow, error) {
@@ -314,6 +317,7 @@ func (q *Queries) GrantListByAccount(ctx context.Context, arg GrantListByAccount
 			&i.Units,
 			&i.Tokens,
 			&i.CallsSaved,
+			&i.CallsServed,
 			&i.UsedUp,
 		); err != nil {
 			return nil, err
@@ -380,7 +384,7 @@ func (q *Queries) GrantListCurrent(ctx context.Context, arg GrantListCurrentPara
 }
 
 const grantListUnspent = `-- name: GrantListUnspent :many
-SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.used_up
+SELECT g.id, g.account_id, g.key_id, g.reason, g.author_id, g.burst_tokens, g.refill_milli, g.lifts, g.extra_units, g.price, g.starts_at, g.ends_at, g.created_at, g.revoked_at, g.spent_at, g.tier, g.tier_name, g.budget_units, u.units, u.tokens, u.calls_saved, u.calls_served, u.used_up
 FROM grants g JOIN grant_usage u USING (id)
 WHERE g.account_id = $1 AND g.revoked_at IS NULL AND g.spent_at IS NULL AND NOT u.used_up
   AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)
@@ -393,11 +397,12 @@ type GrantListUnspentParams struct {
 }
 
 type GrantListUnspentRow struct {
-	Grant      Grant
-	Units      int64
-	Tokens     int64
-	CallsSaved int64
-	UsedUp     bool
+	Grant       Grant
+	Units       int64
+	Tokens      int64
+	CallsSaved  int64
+	CallsServed int64
+	UsedUp      bool
 }
 
 func (q *Queries) GrantListUnspent(ctx context.Context, arg GrantListUnspentParams) ([]GrantListUnspentRow, error) {
@@ -431,6 +436,7 @@ func (q *Queries) GrantListUnspent(ctx context.Context, arg GrantListUnspentPara
 			&i.Units,
 			&i.Tokens,
 			&i.CallsSaved,
+			&i.CallsServed,
 			&i.UsedUp,
 		); err != nil {
 			return nil, err

@@ -41,7 +41,7 @@ func TestAManagerGrantsATierInThreeClicksFromToday(t *testing.T) {
 	node.AwaitUnits(t, "acme", 300)
 	b.open("/accounts/acme")
 	assert.Contains(t, b.text(), "Launch day: bursts of up to 500 units")
-	assert.Contains(t, b.text(), "200 burst units used · 2 calls saved from a 429 · 200 of 100,000 extra units used")
+	assert.Contains(t, b.text(), "200 burst units used · 2 calls saved from a 429 · 200 of 100,000 extra units used · served 2 calls")
 	b.open("/budgets")
 	assert.Contains(t, b.text(), "1,000,000 100,000 900,000")
 }
