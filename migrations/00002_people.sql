@@ -33,10 +33,12 @@ CREATE TABLE links (
     hash       bytea PRIMARY KEY,
     purpose    text NOT NULL CHECK (purpose IN ('setup', 'password', 'demo')),
     user_id    bigint REFERENCES users,
+    issued_by  bigint REFERENCES users,
     expires_at timestamptz NOT NULL,
     CHECK ((purpose = 'setup') = (user_id IS NULL))
 );
 CREATE INDEX links_user ON links (user_id);
+CREATE INDEX links_issuer ON links (issued_by);
 
 -- Recent attempts to sign in. The source is a digest of the email and the
 -- client's network, since people sometimes type a password as their email.

@@ -11,6 +11,10 @@ import (
 // that sending it twice acts once.
 const OnceField = "once"
 
+// OpenedField names the hidden input that holds, encoded as a query, the values
+// that a form was opened with.
+const OpenedField = "opened"
+
 // Form is what a form's inputs hold and what is wrong with them. Inputs are
 // named by their paths in the JSON API, as faults name them.
 type Form struct {
@@ -23,6 +27,13 @@ type Form struct {
 
 // NewForm returns a form with no errors.
 func NewForm(values url.Values) *Form { return &Form{Values: values, Errors: map[string]string{}} }
+
+// NewEditForm returns a form that remembers the values it starts with, so that
+// saving it can leave alone what somebody else has changed since.
+func NewEditForm(values url.Values) *Form {
+	values.Set(OpenedField, values.Encode())
+	return NewForm(values)
+}
 
 // Reject records what is wrong with an input. Its first error stands.
 func (f *Form) Reject(name, message string) {

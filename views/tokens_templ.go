@@ -299,7 +299,7 @@ func TokenNew(f *Form, owners []auth.User) templ.Component {
 			}
 			templ_7745c5c3_Err = selectField(f, input{
 				Name: "owner_id", Label: "Owner",
-				Hint: "The token acts in its owner's name, may do no more than they may, and ends when they are deactivated.",
+				Hint: "The token acts in its owner's name, may do no more than they may, and ends when they are deactivated. For a gateway, choose Nobody.",
 			}, personChoices("Nobody", owners)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

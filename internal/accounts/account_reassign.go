@@ -3,7 +3,6 @@ package accounts
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts/store"
@@ -11,10 +10,9 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 )
 
-// reassignment is what the audit log keeps of a Reassign.
+// reassignment is what the audit log keeps of each account of a Reassign.
 type reassignment struct {
-	ManagerID  *int64  `json:"manager_id,string"`
-	AccountIDs []int64 `json:"account_ids"`
+	ManagerID *int64 `json:"manager_id,string"`
 }
 
 // Reassign gives all of one person's accounts to another manager or admin, or
@@ -24,7 +22,7 @@ func (s *Service) Reassign(ctx context.Context, actor access.Actor, fromUserID i
 	if err := actor.Require(access.Administer); err != nil {
 		return 0, err
 	}
-	var moved []int64
+	var moved []store.AccountReassignRow
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) (err error) {
 		if toUserID != nil {
 			if *toUserID == fromUserID {
@@ -40,10 +38,14 @@ func (s *Service) Reassign(ctx context.Context, actor access.Actor, fromUserID i
 		if len(moved) == 0 {
 			return nil
 		}
-		return change.Audit(ctx, tx, change.Entry[reassignment]{
-			Action: "account.reassign", Subject: strconv.FormatInt(fromUserID, 10),
-			Before: &reassignment{&fromUserID, moved}, After: &reassignment{toUserID, moved},
-		})
+		entries := make([]change.Entry[reassignment], len(moved))
+		for i, account := range moved {
+			entries[i] = change.Entry[reassignment]{
+				Action: "account.reassign", Subject: account.Slug, AccountID: account.ID,
+				Before: &reassignment{&fromUserID}, After: &reassignment{toUserID},
+			}
+		}
+		return change.AuditMany(ctx, tx, entries)
 	})
 	if err != nil {
 		return 0, err

@@ -30,6 +30,10 @@ func TestReassignMovesOnlyThatPersonsAccounts(t *testing.T) {
 	assert.Equal(t, 1, moved)
 	assert.Equal(t, &staying, f.get("acme").ManagerID)
 	assert.Nil(t, f.get("other").ManagerID)
+	var subject string
+	require.NoError(t, f.store.Pool.QueryRow(t.Context(),
+		"SELECT subject FROM audit_log WHERE action = 'account.reassign' AND account_id = $1", f.get("acme").ID).Scan(&subject))
+	assert.Equal(t, "acme", subject)
 
 	_, err = f.Reassign(t.Context(), admin, staying, nil)
 	require.NoError(t, err)

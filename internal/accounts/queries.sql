@@ -88,7 +88,7 @@ SELECT plan_id FROM account_stints WHERE account_id = @account_id::bigint AND un
 -- name: AccountReassign :many
 UPDATE accounts SET manager_id = sqlc.narg(to_id)
 WHERE id IN (SELECT m.id FROM accounts m WHERE m.manager_id = @from_id::bigint ORDER BY m.id FOR NO KEY UPDATE)
-RETURNING id;
+RETURNING id, slug;
 
 -- name: PlanListOpenTo :many
 SELECT p.id FROM plans p

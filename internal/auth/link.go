@@ -47,11 +47,12 @@ func (k linkKind) dead() error {
 	return fault.New(fault.Gone, "This link has been used or has expired. %s", k.remedy)
 }
 
-func (s *Service) insertLink(ctx context.Context, kind linkKind, userID *int64) (Link, error) {
+// insertLink takes an issuedBy of 0 for a link that no person issued.
+func (s *Service) insertLink(ctx context.Context, kind linkKind, userID *int64, issuedBy int64) (Link, error) {
 	link := Link{Secret: rand.Text(), ExpiresAt: s.store.Now().Add(kind.lifetime)}
 	link.Path = kind.path + "?" + LinkParameter + "=" + link.Secret
 	err := s.queries(ctx).LinkInsert(ctx, store.LinkInsertParams{
-		Hash: digest(link.Secret), Purpose: kind.purpose, UserID: userID, ExpiresAt: link.ExpiresAt,
+		Hash: digest(link.Secret), Purpose: kind.purpose, UserID: userID, IssuedBy: issuedBy, ExpiresAt: link.ExpiresAt,
 	})
 	if err != nil {
 		return Link{}, fmt.Errorf("insert link: %w", err)

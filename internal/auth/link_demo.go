@@ -20,7 +20,7 @@ func (s *Service) DemoLink(ctx context.Context, actor access.Actor, userID int64
 	if _, err := s.User(ctx, actor, userID); err != nil {
 		return Link{}, err
 	}
-	return s.insertLink(ctx, demoLink, &userID)
+	return s.insertLink(ctx, demoLink, &userID, 0)
 }
 
 // SignInDemo starts a new session from a demo link, or returns a Gone fault.

@@ -36,7 +36,7 @@ func (s *Service) PasswordLink(ctx context.Context, actor access.Actor, userID i
 		if err := store.New(tx).LinkDeletePassword(ctx, &userID); err != nil {
 			return fmt.Errorf("end earlier links: %w", err)
 		}
-		if link, err = s.insertLink(ctx, passwordLink, &userID); err != nil {
+		if link, err = s.insertLink(ctx, passwordLink, &userID, actor.UserID); err != nil {
 			return err
 		}
 		return auditUser(ctx, tx, "user.link", userID, nil)

@@ -31,7 +31,7 @@ func (s *Service) SetupLink(ctx context.Context) (*Link, error) {
 	if needed, err := s.NeedsSetup(ctx); !needed {
 		return nil, err
 	}
-	link, err := s.insertLink(ctx, setupLink, nil)
+	link, err := s.insertLink(ctx, setupLink, nil, 0)
 	if err != nil {
 		return nil, err
 	}

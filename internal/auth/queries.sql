@@ -67,7 +67,8 @@ DELETE FROM sessions WHERE hash = @hash;
 DELETE FROM sessions WHERE user_id = @user_id;
 
 -- name: LinkInsert :exec
-INSERT INTO links (hash, purpose, user_id, expires_at) VALUES (@hash, @purpose, @user_id, @expires_at);
+INSERT INTO links (hash, purpose, user_id, issued_by, expires_at)
+VALUES (@hash, @purpose, @user_id, nullif(@issued_by::bigint, 0), @expires_at);
 
 -- name: LinkIsLiveSetup :one
 SELECT EXISTS (
@@ -171,6 +172,9 @@ SELECT count(*) FROM accounts WHERE manager_id = @id::bigint;
 
 -- name: LinkDeleteByUser :exec
 DELETE FROM links WHERE user_id = @user_id::bigint;
+
+-- name: LinkDeleteByIssuer :exec
+DELETE FROM links WHERE issued_by = @issued_by::bigint;
 
 -- name: TokenRevokeOwned :many
 UPDATE api_tokens SET revoked_at = @now::timestamptz

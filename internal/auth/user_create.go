@@ -68,7 +68,7 @@ func (s *Service) CreateUser(ctx context.Context, actor access.Actor, in NewUser
 		if user, err = insertUser(ctx, tx, in, nil); err != nil {
 			return err
 		}
-		link, err = s.insertLink(ctx, passwordLink, &user.ID)
+		link, err = s.insertLink(ctx, passwordLink, &user.ID, actor.UserID)
 		return err
 	})
 	return user, link, err

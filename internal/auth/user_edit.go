@@ -32,7 +32,7 @@ type Handover struct {
 type UserEdit struct {
 	Name      *string      `json:"name,omitempty"`
 	Email     *string      `json:"email,omitempty"`
-	Role      *access.Role `json:"role,omitempty" doc:"Revokes the person's tokens that allow more than this role."`
+	Role      *access.Role `json:"role,omitempty" doc:"Revokes the person's tokens that allow more than this role. A partner who joins the staff loses their password, single sign-on identity and sessions, and needs a new link."`
 	Active    *bool        `json:"active,omitempty" doc:"False ends the person's sessions, links and tokens. True lets them sign in again."`
 	UnbindSSO bool         `json:"unbind_sso,omitempty" doc:"Forget the person's identity at the provider, so that their next single sign-on goes by email."`
 	Handover
@@ -93,6 +93,9 @@ func (s *Service) rewrite(ctx context.Context, actor access.Actor, id int64, han
 		if err := edit(tx, &row); err != nil {
 			return err
 		}
+		if joinsStaff(old, row) {
+			row.PasswordHash, row.SsoIssuer, row.SsoSubject, row.SignedInAt = nil, nil, nil, nil
+		}
 		if err := keepAnAdmin(ctx, tx, old, row); err != nil {
 			return err
 		}
@@ -146,6 +149,12 @@ func holds(row store.User, p access.Permission) bool {
 	return row.DeactivatedAt == nil && access.Actor{Role: access.Role(row.Role)}.Can(p)
 }
 
+// joinsStaff reports whether a partner gets a staff role. They start again as
+// invited, since the manager who invited them may have chosen their password.
+func joinsStaff(old, row store.User) bool {
+	return access.Role(old.Role) == access.Partner && access.Role(row.Role) != access.Partner
+}
+
 // keepAnAdmin does not let an invitation, which may never be taken up, stand in
 // for an admin who has signed in.
 func keepAnAdmin(ctx context.Context, tx *change.Tx, old, row store.User) error {
@@ -170,9 +179,11 @@ func endAccess(ctx context.Context, tx *change.Tx, old, row store.User) (int, er
 		due bool
 		end func(context.Context, int64) error
 	}{
-		{off, queries.SessionDeleteByUser},
+		{off || joinsStaff(old, row), queries.SessionDeleteByUser},
 		// A link was handed out for one address and one role, perhaps by a manager.
 		{off || row.Role != old.Role || row.Email != old.Email, queries.LinkDeleteByUser},
+		// Whoever issued a link may have kept a copy.
+		{off || access.Role(old.Role).Outranks(access.Role(row.Role)), queries.LinkDeleteByIssuer},
 		{row.ErasedAt != nil || row.Role != old.Role, queries.MembershipDeleteByUser},
 		{row.ErasedAt != nil, func(ctx context.Context, id int64) error {
 			return queries.UserScrub(ctx, store.UserScrubParams{ID: id, Name: erasedName, TokenName: erasedTokenName})

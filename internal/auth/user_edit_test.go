@@ -113,3 +113,45 @@ func TestChangingAPasswordEndsOtherSessions(t *testing.T) {
 	_, err = f.SignIn(ctx, auth.Credentials{Email: old.User.Email, Password: "another long password"})
 	require.NoError(t, err)
 }
+
+func TestAPartnerWhoJoinsTheStaffNeedsANewLink(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	session := f.join("one@example.com", access.Viewer)
+	f.edit(session.User.ID, auth.UserEdit{Role: new(access.Partner)})
+	_, err := f.store.Pool.Exec(ctx, "UPDATE users SET sso_issuer = 'issuer', sso_subject = 'subject' WHERE id = $1", session.User.ID)
+	require.NoError(t, err)
+	link, err := f.PasswordLink(ctx, admin, session.User.ID)
+	require.NoError(t, err)
+
+	user, err := f.EditUser(ctx, admin, session.User.ID, auth.UserEdit{Role: new(access.Admin)})
+	require.NoError(t, err)
+	require.Equal(t, auth.Invited, user.State)
+	require.False(t, user.HasPassword)
+	require.False(t, user.HasSSO)
+	require.Zero(t, f.count("sessions"))
+	_, err = f.CheckPasswordLink(ctx, link.Secret)
+	requireFault(t, err, fault.Gone)
+}
+
+func TestLinksEndWithTheirIssuersAccess(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	f.join("stays@example.com", access.Admin)
+	issuer := access.Actor{UserID: f.join("leaves@example.com", access.Admin).User.ID, Role: access.Admin}
+	_, unrelated := f.invite("other@example.com", access.Viewer)
+	user, link, err := f.CreateUser(ctx, issuer, auth.NewUser{Email: "new@example.com", Name: "New", Role: access.Admin})
+	require.NoError(t, err)
+	for _, edit := range []auth.UserEdit{{Role: new(access.Manager)}, {Active: new(false)}} {
+		f.edit(issuer.UserID, auth.UserEdit{Role: new(access.Admin)})
+		_, err = f.CheckPasswordLink(ctx, link.Secret)
+		require.NoError(t, err)
+		f.edit(issuer.UserID, edit)
+		_, err = f.CheckPasswordLink(ctx, link.Secret)
+		requireFault(t, err, fault.Gone)
+		link, err = f.PasswordLink(ctx, issuer, user.ID)
+		require.NoError(t, err)
+	}
+	_, err = f.CheckPasswordLink(ctx, unrelated.Secret)
+	require.NoError(t, err)
+}

@@ -35,7 +35,7 @@ func (h *handler) settingsTab(c echo.Context, t accountTab) error {
 	if t.ManagerID != nil {
 		values.Set("manager_id", strconv.FormatInt(*t.ManagerID, 10))
 	}
-	return h.show(c, views.AccountSettings(t.head, views.NewForm(values), managers))
+	return h.show(c, views.AccountSettings(t.head, views.NewEditForm(values), managers))
 }
 
 func (h *handler) accountEdit(c echo.Context, t accountTab) error {
@@ -44,21 +44,28 @@ func (h *handler) accountEdit(c echo.Context, t accountTab) error {
 		return err
 	}
 	f := posted(c)
-	in := accounts.Input{Name: new(f.text("name")), TimeZone: f.optionalText("time_zone"), ManagerID: f.optionalText("manager_id")}
-	in.ClearManager = in.ManagerID == nil
+	in := accounts.Input{Name: ifChanged(f, "name", f.text("name"))}
+	if f.changed("time_zone") {
+		in.TimeZone = f.optionalText("time_zone")
+	}
+	if f.changed("manager_id") {
+		in.ManagerID = f.optionalText("manager_id")
+		in.ClearManager = in.ManagerID == nil
+	}
 	// Saving reports a zone that does not exist.
 	zone, _ := period.LoadZone(f.text("time_zone"))
 	// The input has no seconds, so an anchor that was not touched is kept as it is.
-	if f.text("billing_anchor") != anchorText(t.Account) || cmp.Or(f.text("time_zone"), t.TimeZone) != t.TimeZone {
+	moved := f.changed("billing_anchor") && f.text("billing_anchor") != anchorText(t.Account)
+	if moved || in.TimeZone != nil && *in.TimeZone != t.TimeZone {
 		in.BillingAnchor = f.time("billing_anchor", cmp.Or(zone, t.Calendar.Latest().Zone))
 	}
 	if actor(c).Can(access.Administer) {
-		in.Observe = new(f.checked("observe"))
+		in.Observe = ifChanged(f, "observe", f.checked("observe"))
 	}
 	if err := h.putAccount(c, f, t.Slug, in); err != nil {
 		return h.again(c, f, err, views.AccountSettings(t.head, f.Form, managers))
 	}
-	return done(c, views.AccountPath(t.Slug), "Saved "+*in.Name+".")
+	return done(c, views.AccountPath(t.Slug), "Saved "+f.text("name")+".")
 }
 
 func (h *handler) putAccount(c echo.Context, f form, slug string, in accounts.Input) error {

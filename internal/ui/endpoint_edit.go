@@ -31,7 +31,8 @@ func (h *handler) endpointAdd(c echo.Context) error {
 
 func (h *handler) endpointEdit(c echo.Context, endpoint endpoints.Endpoint) error {
 	f := posted(c)
-	in, back := endpoints.Update{Cost: new(f.whole("cost")), Public: new(f.checked("public"))}, local(f.text("next"), endpointsPath)
+	in := endpoints.Update{Cost: ifChanged(f, "cost", f.whole("cost")), Public: ifChanged(f, "public", f.checked("public"))}
+	back := local(f.text("next"), endpointsPath)
 	var saved endpoints.Endpoint
 	err := f.submit(c, func(ctx context.Context, actor access.Actor) (err error) {
 		saved, err = h.Endpoints.Update(ctx, actor, endpoint.ID, in)
@@ -76,6 +77,5 @@ func (h *handler) defaultCostSet(c echo.Context) error {
 }
 
 func (h *handler) endpointEditForm(c echo.Context, endpoint endpoints.Endpoint) error {
-	f := views.NewForm(url.Values{"cost": {views.Number(endpoint.Cost)}, "public": {checkbox(endpoint.Public)}})
-	return h.show(c, views.EndpointEdit(f, endpoint, endpointsPath))
+	return h.show(c, views.EndpointEdit(views.EndpointForm(endpoint), endpoint, endpointsPath))
 }

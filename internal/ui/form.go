@@ -32,6 +32,21 @@ func (f form) optionalText(name string) *string {
 
 func (f form) checked(name string) bool { return f.text(name) != "" }
 
+// changed reports whether an input differs from what its form was opened with.
+// In a post that does not say what that was, every input does.
+func (f form) changed(name string) bool {
+	opened, err := url.ParseQuery(f.text(views.OpenedField))
+	return err != nil || len(opened) == 0 || strings.TrimSpace(opened.Get(name)) != f.text(name)
+}
+
+// ifChanged returns an input's value if it is to be saved, or else nil.
+func ifChanged[T any](f form, name string, value T) *T {
+	if !f.changed(name) {
+		return nil
+	}
+	return &value
+}
+
 func (f form) optionalWhole(name string) *int64 { return read(f, name, parseWhole) }
 
 // whole reads a number that must be given.

@@ -38,16 +38,19 @@ func (h *handler) expiryText(k ownedKey) string {
 }
 
 func (h *handler) keyEditForm(c echo.Context, k ownedKey) error {
-	f := views.NewForm(url.Values{"name": {k.Name}, "cap": {optionalNumber(k.Cap)}, "expires_at": {h.expiryText(k)}})
+	f := views.NewEditForm(url.Values{"name": {k.Name}, "cap": {optionalNumber(k.Cap)}, "expires_at": {h.expiryText(k)}})
 	return h.show(c, views.KeyEdit(f, k.account, k.Key))
 }
 
 func (h *handler) keyEdit(c echo.Context, k ownedKey) error {
 	f := posted(c)
 	given := h.keyInput(f, k.account)
-	in := keys.Update{Name: &given.Name, Cap: keys.Set(given.Cap)}
+	in := keys.Update{Name: ifChanged(f, "name", given.Name)}
+	if f.changed("cap") {
+		in.Cap = keys.Set(given.Cap)
+	}
 	// The input has no seconds, so an expiry that was not touched is kept as it is.
-	if f.text("expires_at") != h.expiryText(k) {
+	if f.changed("expires_at") && f.text("expires_at") != h.expiryText(k) {
 		in.ExpiresAt = keys.Set(given.ExpiresAt)
 	}
 	err := f.submit(c, func(ctx context.Context, actor access.Actor) error {

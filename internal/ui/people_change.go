@@ -36,7 +36,7 @@ func (h *handler) personForm(view personView) func(echo.Context, auth.User) erro
 		if err != nil {
 			return err
 		}
-		return h.show(c, view(views.NewForm(url.Values{"name": {user.Name}, "email": {user.Email}, "role": {string(user.Role)}}), page))
+		return h.show(c, view(views.NewEditForm(url.Values{"name": {user.Name}, "email": {user.Email}, "role": {string(user.Role)}}), page))
 	}
 }
 
@@ -68,8 +68,12 @@ func (h *handler) editPerson(user auth.User, in auth.UserEdit) write {
 
 func (h *handler) personEdit(c echo.Context, user auth.User) error {
 	f := posted(c)
-	return h.changePerson(c, user, f, views.PersonEdit, "Saved. It holds from now on.", h.editPerson(user, auth.UserEdit{
-		Name: new(f.text("name")), Email: new(f.text("email")), Role: new(access.Role(f.text("role"))),
+	role, notice := ifChanged(f, "role", access.Role(f.text("role"))), "Saved. It holds from now on."
+	if user.Role == access.Partner && role != nil && *role != access.Partner {
+		notice = "Saved. Their password, single sign-on identity and sessions have ended, so send them a new invitation link."
+	}
+	return h.changePerson(c, user, f, views.PersonEdit, notice, h.editPerson(user, auth.UserEdit{
+		Name: ifChanged(f, "name", f.text("name")), Email: ifChanged(f, "email", f.text("email")), Role: role,
 		UnbindSSO: f.checked("unbind_sso"), Handover: handoverOf(f),
 	}))
 }

@@ -3,6 +3,7 @@ package ui
 import (
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/labstack/echo/v4"
 
@@ -38,7 +39,9 @@ func (h *handler) tokenForm(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	return h.show(c, views.TokenNew(blankOnce(), owners))
+	f := blankOnce()
+	f.Values.Set("owner_id", strconv.FormatInt(actor(c).UserID, 10))
+	return h.show(c, views.TokenNew(f, owners))
 }
 
 // tokenCreate answers with the secret itself, which so is in no address or cookie.

@@ -273,7 +273,7 @@ func (q *Queries) AccountPlansAfter(ctx context.Context, arg AccountPlansAfterPa
 const accountReassign = `-- name: AccountReassign :many
 UPDATE accounts SET manager_id = $1
 WHERE id IN (SELECT m.id FROM accounts m WHERE m.manager_id = $2::bigint ORDER BY m.id FOR NO KEY UPDATE)
-RETURNING id
+RETURNING id, slug
 `
 
 type AccountReassignParams struct {
@@ -281,20 +281,25 @@ type AccountReassignParams struct {
 	FromID int64
 }
 
+type AccountReassignRow struct {
+	ID   int64
+	Slug string
+}
+
 // Rows are locked in order of id, so that two of these never deadlock.
-func (q *Queries) AccountReassign(ctx context.Context, arg AccountReassignParams) ([]int64, error) {
+func (q *Queries) AccountReassign(ctx context.Context, arg AccountReassignParams) ([]AccountReassignRow, error) {
 	rows, err := q.db.Query(ctx, accountReassign, arg.ToID, arg.FromID)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []int64
+	var items []AccountReassignRow
 	for rows.Next() {
-		var id int64
-		if err := rows.Scan(&id); err != nil {
+		var i AccountReassignRow
+		if err := rows.Scan(&i.ID, &i.Slug); err != nil {
 			return nil, err
 		}
-		items = append(items, id)
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err

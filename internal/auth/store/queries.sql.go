@@ -82,6 +82,15 @@ func (q *Queries) InstallIsDemo(ctx context.Context) (bool, error) {
 	return demo, err
 }
 
+const linkDeleteByIssuer = `-- name: LinkDeleteByIssuer :exec
+DELETE FROM links WHERE issued_by = $1::bigint
+`
+
+func (q *Queries) LinkDeleteByIssuer(ctx context.Context, issuedBy int64) error {
+	_, err := q.db.Exec(ctx, linkDeleteByIssuer, issuedBy)
+	return err
+}
+
 const linkDeleteByUser = `-- name: LinkDeleteByUser :exec
 DELETE FROM links WHERE user_id = $1::bigint
 `
@@ -101,13 +110,15 @@ func (q *Queries) LinkDeletePassword(ctx context.Context, userID *int64) error {
 }
 
 const linkInsert = `-- name: LinkInsert :exec
-INSERT INTO links (hash, purpose, user_id, expires_at) VALUES ($1, $2, $3, $4)
+INSERT INTO links (hash, purpose, user_id, issued_by, expires_at)
+VALUES ($1, $2, $3, nullif($4::bigint, 0), $5)
 `
 
 type LinkInsertParams struct {
 	Hash      []byte
 	Purpose   string
 	UserID    *int64
+	IssuedBy  int64
 	ExpiresAt time.Time
 }
 
@@ -116,6 +127,7 @@ func (q *Queries) LinkInsert(ctx context.Context, arg LinkInsertParams) error {
 		arg.Hash,
 		arg.Purpose,
 		arg.UserID,
+		arg.IssuedBy,
 		arg.ExpiresAt,
 	)
 	return err

@@ -105,13 +105,30 @@ func (s *Service) Find(ctx context.Context, actor access.Actor, term string) (Re
 		return Results{}, err
 	}
 	// Pages show a prefix with an ellipsis, which gets copied with it.
-	prefix := prefixOf(strings.TrimSuffix(found.Term, "…"))
-	ids, err := queries.KeyListByPrefix(ctx, store.KeyListByPrefixParams{Prefix: prefix, Highest: string(unicode.MaxRune), Most: Most})
+	ids, err := keysStarting(ctx, queries, prefixOf(strings.TrimSuffix(found.Term, "…")))
 	if err != nil {
 		return Results{}, fmt.Errorf("find keys: %w", err)
 	}
 	found.Keys, err = s.describe(ctx, ids)
 	return found, err
+}
+
+// keysStarting returns the keys that may start with prefix: those whose stored
+// prefix does, and then, since less is kept of an adopted key, those whose stored
+// prefix is the start of it, longest first.
+func keysStarting(ctx context.Context, queries *store.Queries, prefix string) ([]int64, error) {
+	ids, err := queries.KeyListByPrefix(ctx, store.KeyListByPrefixParams{Prefix: prefix, Highest: string(unicode.MaxRune), Most: Most})
+	if err != nil {
+		return nil, err
+	}
+	var starts []string
+	for end := range prefix {
+		if end > 0 {
+			starts = append(starts, prefix[:end])
+		}
+	}
+	shorter, err := queries.KeyListByExactPrefixes(ctx, store.KeyListByExactPrefixesParams{Prefixes: starts, Most: int64(Most - len(ids))})
+	return append(ids, shorter...), err
 }
 
 func prefixOf(term string) string {

@@ -65,6 +65,36 @@ func (q *Queries) KeyFindByHash(ctx context.Context, hash []byte) (int64, error)
 	return key_id, err
 }
 
+const keyListByExactPrefixes = `-- name: KeyListByExactPrefixes :many
+SELECT id FROM keys WHERE prefix COLLATE "C" = ANY ($1::text[])
+ORDER BY prefix COLLATE "C" DESC, id DESC LIMIT $2::bigint
+`
+
+type KeyListByExactPrefixesParams struct {
+	Prefixes []string
+	Most     int64
+}
+
+func (q *Queries) KeyListByExactPrefixes(ctx context.Context, arg KeyListByExactPrefixesParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, keyListByExactPrefixes, arg.Prefixes, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const keyListByPrefix = `-- name: KeyListByPrefix :many
 SELECT id FROM keys
 WHERE prefix COLLATE "C" >= $1::text AND prefix COLLATE "C" < $1::text || $2::text
