@@ -54,9 +54,9 @@ func awaitReviews(ctx context.Context, site, token string) (time.Duration, error
 // timeMoveIn times one request, which adds accounts with their keys and usage so far.
 func timeMoveIn(ctx context.Context, site, token string) (time.Duration, error) {
 	fmt.Fprintln(os.Stderr, "Moving in")
-	file := bytes.NewBufferString("account,name,plan,used,key_name,key_secret\n")
+	file := bytes.NewBufferString("account,name,plan,billing_anchor,used,key_name,key_secret\n")
 	for n := range movedKeys {
-		fmt.Fprintf(file, "moved-%d,Moved %[1]d,plan-2,1200,Key %d,%s\n", n/keysPerAccount, n%keysPerAccount, secret(n))
+		fmt.Fprintf(file, "moved-%d,Moved %[1]d,plan-2,2026-01-15,1200,Key %d,%s\n", n/keysPerAccount, n%keysPerAccount, secret(n))
 	}
 	type count struct {
 		Added int `json:"added"`

@@ -66,6 +66,8 @@ func limitAdviceWords(a plans.LimitAdvice) string {
 
 func reviewTitle(r impact.Report) string {
 	switch {
+	case r.Hurt == 0 && r.Unchecked == 0:
+		return "A tighter rate limit may throttle " + count(int64(r.Active), "active account")
 	case r.Hurt == 0:
 		return "Not every account could be checked"
 	case r.Accounts == 1:

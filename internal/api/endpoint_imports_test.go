@@ -31,10 +31,13 @@ func TestEditManyEndpoints(t *testing.T) {
 	f.must(200, "POST /endpoints/import.csv", "method,path,cost\nGET,/reports,5\nPOST,/reports,9\nGET,/orders,1\n")
 	f.must(200, "PATCH /endpoints", `{"search":"reports","cost":9}`).has(`{"selected":2,"changed":1}`)
 	f.must(200, "PATCH /endpoints", `{"ids":["3"],"public":true}`).has(`{"selected":1,"changed":1}`)
-	for _, body := range []string{`{"cost":2}`, `{"ids":[],"cost":2}`, `{"ids":["1","99"],"cost":2}`, `{"ids":["1"],"search":"","cost":2}`} {
+	for _, body := range []string{`{"cost":2}`, `{"ids":["1"],"all":true,"cost":2}`, `{"ids":[],"cost":2}`, `{"ids":["1","99"],"cost":2}`, `{"ids":["1"],"search":"","cost":2}`} {
 		require.Equal(t, []string{"ids"}, f.must(422, "PATCH /endpoints", body).problem())
 	}
-	require.Equal(t, []string{"cost"}, f.must(422, "PATCH /endpoints", `{"search":""}`).problem())
+	for _, body := range []string{`{"search":"","cost":2}`, `{"search":" ","public":true}`} {
+		require.Equal(t, []string{"search"}, f.must(422, "PATCH /endpoints", body).problem())
+	}
+	require.Equal(t, []string{"cost"}, f.must(422, "PATCH /endpoints", `{"search":"","all":true}`).problem())
 	require.Contains(t, f.must(200, "GET /endpoints/export.csv", "").body, "GET,/orders,1,true\nGET,/reports,9,false\nPOST,/reports,9,false\n")
 }
 
@@ -60,7 +63,7 @@ func TestMovingInWithADryRunFirst(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t).withAccount()
 	const secret = "a-made-up-existing-secret"
-	const file = "account,name,plan,used,key_secret\nglobex,Globex,pro,1200," + secret
+	const file = "account,name,plan,billing_anchor,used,key_secret\nglobex,Globex,pro,2026-01-15,1200," + secret
 	before := f.dump()
 	f.must(200, "POST /move-in?dry_run=true", file).has(`{"accounts":{"added":1,"kept":0},"units":1200}`)
 	require.Equal(t, before, f.dump())
@@ -78,6 +81,6 @@ func TestAChangeThatLiftsABlockNamesThePlan(t *testing.T) {
 	require.Contains(t, f.must(200, "POST /endpoints/import.csv", "method,path\nGET,/Admin/{id}/stats\n").member("warnings"),
 		"The Free plan blocks * /admin/*, but not the narrower GET /Admin/{id}/stats.")
 	f.must(200, "PUT /plans/free", block+`,{"method":"GET","path":"/admin/{id}/stats","cost":1}]}`)
-	f.must(200, "PATCH /endpoints", `{"search":"","cost":2}`).has(`{"warnings":[]}`)
+	f.must(200, "PATCH /endpoints", `{"all":true,"cost":2}`).has(`{"warnings":[]}`)
 	require.Contains(t, f.must(200, "PUT /endpoints", `{"endpoints":[]}`).member("warnings"), "that endpoint was removed")
 }

@@ -27,19 +27,24 @@ func (c Catalog) Matching(search string) []Endpoint {
 	return found
 }
 
-// Selection names endpoints, either by id or by a search.
+// Selection names endpoints, by id, by a search, or all of them.
 type Selection struct {
 	IDs    []string `json:"ids,omitempty"`
-	Search *string  `json:"search,omitempty" doc:"In place of ids: the endpoints whose method and path hold every word. Empty means all."`
+	Search *string  `json:"search,omitempty" doc:"In place of ids: the endpoints whose method and path hold every word. It may be blank only with all."`
+	All    bool     `json:"all,omitempty" doc:"In place of ids: every endpoint, or with search every one that it finds."`
 }
 
 // Select returns the selected endpoints by path.
 func (c Catalog) Select(s Selection) ([]Endpoint, error) {
-	if (len(s.IDs) == 0) == (s.Search == nil) {
-		return nil, fault.On(fault.Invalid, "ids", "or search is required, but not both")
+	if (len(s.IDs) == 0) == (s.Search == nil && !s.All) {
+		return nil, fault.On(fault.Invalid, "ids", "is required unless search or all is given, and cannot go with them")
 	}
-	if s.Search != nil {
-		return c.Matching(*s.Search), nil
+	if len(s.IDs) == 0 {
+		search := strings.TrimSpace(valueOr(s.Search, ""))
+		if search == "" && !s.All {
+			return nil, fault.On(fault.Invalid, "search", "is blank; to change every endpoint, set all to true")
+		}
+		return c.Matching(search), nil
 	}
 	wanted := map[string]bool{}
 	for _, id := range s.IDs {

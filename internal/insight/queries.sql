@@ -34,7 +34,8 @@ INSERT INTO account_concerns (account_id, kind, rank)
 SELECT unnest(@accounts::bigint[]), unnest(@kinds::text[]), unnest(@ranks::bigint[]);
 
 -- Returns a page of each kind. ref is a request's or a grant's id. A grant is
--- about to end once half of its time is over, unless a newer one takes over.
+-- about to end once half of its time is over, unless a newer one takes over
+-- or its account is suspended or closed.
 -- name: ConcernList :many
 WITH concerns AS (
     SELECT f.kind, f.account_id, 0::bigint AS ref, f.rank FROM account_concerns f
@@ -45,6 +46,7 @@ WITH concerns AS (
     SELECT 'grant_ending', g.account_id, g.id, extract(epoch FROM g.ends_at)::bigint FROM grants g
     WHERE g.revoked_at IS NULL AND g.spent_at IS NULL AND g.ends_at > sqlc.arg(now)::timestamptz AND g.ends_at <= sqlc.arg(soon)::timestamptz
       AND g.ends_at - sqlc.arg(now)::timestamptz <= sqlc.arg(now)::timestamptz - g.starts_at
+      AND (SELECT NOT a.suspended AND coalesce(a.ends_at, 'infinity') > sqlc.arg(now)::timestamptz FROM accounts a WHERE a.id = g.account_id)
       AND NOT EXISTS (
           SELECT FROM grants later
           WHERE later.account_id = g.account_id AND later.id > g.id AND later.revoked_at IS NULL
@@ -68,3 +70,8 @@ ORDER BY numbered.kind, numbered.place;
 -- name: ManagerHasAccounts :one
 SELECT coalesce(min(manager_id) = @manager_id::bigint, false)::boolean
 FROM accounts WHERE manager_id >= @manager_id::bigint AND archived_at IS NULL;
+
+-- name: RecordingList :many
+SELECT units, recorded_at FROM usage_recordings
+WHERE account_id = @account_id AND recorded_at >= @since::timestamptz AND recorded_at < @until::timestamptz
+ORDER BY recorded_at;

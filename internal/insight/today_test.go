@@ -108,3 +108,17 @@ func TestTodayFiltersPagesAndNeedsNoJobAtFirst(t *testing.T) {
 	_, err := f.Today(ctx, access.Actor{Role: access.Partner}, insight.Query{})
 	assert.True(t, fault.Is(err, fault.Forbidden))
 }
+
+func TestTodayCountsNoGrantOfASuspendedAccount(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.plan("open", plans.Input{Quota: &plans.Quota{Units: 1000}})
+	acme := f.account("acme", "open")
+	for range insight.GroupSize + 1 {
+		f.grant(acme, grants.Input{ExtraUnits: 5}, time.Hour)
+	}
+	f.clock.Advance(45 * time.Minute)
+	require.Len(t, f.today(insight.Query{Kind: insight.GrantEnding}), insight.GroupSize+1)
+	must(accounts.New(f.store).Put(t.Context(), admin, "acme", accounts.Input{Suspended: new(true)}))
+	assert.Empty(t, must(f.Today(t.Context(), admin, insight.Query{})).Groups)
+}

@@ -3,6 +3,7 @@ package insight
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/big"
 	"slices"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/insight/store"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage/series"
 )
@@ -112,15 +114,8 @@ func (s *Service) record(ctx context.Context, actor access.Actor, account *accou
 		r.periods, r.currency = append(r.periods, used), cmp.Or(used.Currency, r.currency)
 	}
 	span := series.Range{From: r.periods[0].PeriodStart, To: r.periods[len(r.periods)-1].PeriodEnd}
-	days, err := s.series.Days(ctx, actor, account, span)
-	if err != nil {
+	if r.busiestDay, err = s.busiestDay(ctx, actor, account, span); err != nil {
 		return r, err
-	}
-	for _, day := range days {
-		// Units without calls were recorded, and met no rate limit.
-		if day.Requests > 0 {
-			r.busiestDay = max(r.busiestDay, day.Units)
-		}
 	}
 	breakdown, err := s.series.Breakdown(ctx, actor, account, span)
 	for _, part := range breakdown.Endpoints {
@@ -129,6 +124,28 @@ func (s *Service) record(ctx context.Context, actor access.Actor, account *accou
 		}
 	}
 	return r, err
+}
+
+// busiestDay returns the most units of one day, without recorded usage, which met no rate limit.
+func (s *Service) busiestDay(ctx context.Context, actor access.Actor, account *accounts.Account, span series.Range) (most int64, err error) {
+	days, err := s.series.Days(ctx, actor, account, span)
+	if err != nil {
+		return 0, err
+	}
+	recordings, err := store.New(s.store.DB(ctx)).RecordingList(ctx, store.RecordingListParams{AccountID: account.ID, Since: span.From, Until: span.To})
+	if err != nil {
+		return 0, fmt.Errorf("list recorded usage: %w", err)
+	}
+	for i, day := range days {
+		units := day.Units
+		for len(recordings) > 0 && (i == len(days)-1 || recordings[0].RecordedAt.Before(days[i+1].Start)) {
+			units, recordings = units-recordings[0].Units, recordings[1:]
+		}
+		if day.Requests > 0 {
+			most = max(most, units)
+		}
+	}
+	return most, nil
 }
 
 // lastPeriods returns the starts of the periods to compare, oldest first. There is at least one.

@@ -55,3 +55,27 @@ func TestWhatIfMarksTheCheapestPlanThatWouldHaveServed(t *testing.T) {
 		assert.Equal(t, billed.Amounts, w.Options[1].Amounts[i], "the current plan costs what was billed")
 	}
 }
+
+func TestWhatIfLeavesRecordedUsageOutOfTheBusiestDay(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	f.plan("open", plans.Input{})
+	f.plan("slow", plans.Input{Limits: []plans.Limit{{Name: "hourly", Limit: 10, WindowSeconds: 3600}}})
+	acme := f.account("acme", "open")
+	slow := func() (obstacle string) {
+		f.review()
+		for _, o := range must(f.WhatIf(ctx, admin, acme)).Options {
+			obstacle += string(o.Obstacle)
+		}
+		return obstacle
+	}
+	recorded := used(acme, 50_000)
+	recorded.Calls = 0
+	f.post(recorded, used(acme, 5))
+	must(f.store.Pool.Exec(ctx, "INSERT INTO usage_recordings VALUES ($1, 'move-in', 50000, 'moved in', $2)", acme.ID, f.clock.Now()))
+	assert.Empty(t, slow())
+
+	f.clock.Advance(day)
+	f.post(used(acme, 1000))
+	assert.Equal(t, "rate_too_low", slow())
+}

@@ -25,15 +25,27 @@ func NewAdoption(fields *fault.Fields, in Input, c Credential, now time.Time) Ad
 	return a
 }
 
-// Owners returns, for each of the hashes that is or was a key's, that key's account.
-func Owners(ctx context.Context, db change.DB, hashes [][]byte) (map[string]int64, error) {
+// Owner is the key that has or had a secret.
+type Owner struct {
+	AccountID int64
+	ExpiresAt *time.Time
+	Cap       *int64
+}
+
+// Expires reports whether the key expires at that time, as precisely as times are stored.
+func (o Owner) Expires(at time.Time) bool {
+	return o.ExpiresAt != nil && o.ExpiresAt.Equal(*asStored(&at))
+}
+
+// Owners returns, for each of the hashes that is or was a key's, that key.
+func Owners(ctx context.Context, db change.DB, hashes [][]byte) (map[string]Owner, error) {
 	rows, err := store.New(db).SecretListOwners(ctx, hashes)
 	if err != nil {
 		return nil, fmt.Errorf("find secrets: %w", err)
 	}
-	owners := make(map[string]int64, len(rows))
+	owners := make(map[string]Owner, len(rows))
 	for _, row := range rows {
-		owners[string(row.Hash)] = row.AccountID
+		owners[string(row.Hash)] = Owner{AccountID: row.AccountID, ExpiresAt: row.ExpiresAt, Cap: row.Cap}
 	}
 	return owners, nil
 }

@@ -35,4 +35,4 @@ UPDATE key_secrets SET valid_until = @until::timestamptz
 WHERE key_id = @key_id AND (valid_until IS NULL OR valid_until > @until);
 
 -- name: SecretListOwners :many
-SELECT s.hash, k.account_id FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY(@hashes::bytea[]);
+SELECT s.hash, k.account_id, k.expires_at, k.cap FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY(@hashes::bytea[]);

@@ -66,12 +66,21 @@ func (f Format) count(cells []string) int {
 	return len(named)
 }
 
-var remark = regexp.MustCompile(`\s[(\[].*[)\]]\W*$`)
+var (
+	remark = regexp.MustCompile(`\s[(\[].*[)\]]\W*$`)
+	// harmless matches the folded remarks that leave a column's meaning as it is.
+	harmless = regexp.MustCompile(`^((in)?units?|each|optional|required|yesno|yn|truefalse|(yyyymmdd|ddmmyyyy|mmddyyyy)(t?hhmm(ss)?)?)$`)
+)
 
 // columnOf returns the name of the column that a header stands for, or "". A
-// remark such as "(units)" counts only if it makes the header a known one.
+// harmless remark such as "(units)" may be dropped. Any other, such as "(hashed)"
+// or "(last month)", is part of the name.
 func (f Format) columnOf(header string) string {
-	for _, folded := range []string{fold(header), fold(remark.ReplaceAllString(header, ""))} {
+	readings := []string{fold(header)}
+	if harmless.MatchString(fold(remark.FindString(header))) {
+		readings = append(readings, fold(remark.ReplaceAllString(header, "")))
+	}
+	for _, folded := range readings {
 		same := func(name string) bool { return fold(name) == folded }
 		for _, column := range f.Columns {
 			if same(column.Name) || slices.ContainsFunc(column.Also, same) {
@@ -82,9 +91,10 @@ func (f Format) columnOf(header string) string {
 	return ""
 }
 
+// fold keeps letters, digits, and the signs that say what a number measures.
 func fold(header string) string {
 	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' || unicode.Is(unicode.Sc, r) {
 			return unicode.ToLower(r)
 		}
 		return -1

@@ -125,3 +125,13 @@ func TestWrittenTextIsNoFormulaAndReadsBack(t *testing.T) {
 		require.Equal(t, text, s.Rows[0].Text("name"))
 	})
 }
+
+func TestOnlyAHarmlessRemarkIsDropped(t *testing.T) {
+	t.Parallel()
+	for _, remark := range []string{"(units)", "[Optional]", "(required)*", "(YYYY-MM-DD)", "(dd.mm.yyyy hh:mm)"} {
+		assert.Equal(t, "unit_count", fruit.columnOf("Units "+remark), remark)
+	}
+	for _, remark := range []string{"(hashed)", "(ID)", "(last month)", "(%)", "%", "(USD)", "(€)", "(MM)", "(USD) (optional)"} {
+		assert.Empty(t, fruit.columnOf("Units "+remark), remark)
+	}
+}

@@ -12,7 +12,7 @@ import (
 
 func endpointSelection(f form) endpoints.Selection {
 	if f.Values.Has("search") {
-		return endpoints.Selection{Search: new(f.text("search"))}
+		return endpoints.Selection{Search: new(f.text("search")), All: true}
 	}
 	return endpoints.Selection{IDs: f.Values["ids"]}
 }

@@ -57,6 +57,7 @@ var format = sheet.Format{
 		{Name: columnSecret, Also: []string{"secret", "key", "api key", "api secret", "token"}},
 		{Name: columnHash, Also: []string{
 			"sha256", "hash", "key hash", "key hashed", "hashed key", "secret sha256", "secret hash", "api key sha256", "api key hash", "api key hashed",
+			"token sha256", "api secret sha256",
 		}},
 		{Name: columnExpiry, Also: []string{"expires at", "expires", "expiry", "expiry date", "key expires", "key expiry"}},
 		{Name: columnCap, Also: []string{"cap"}},

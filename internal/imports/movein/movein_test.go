@@ -87,7 +87,7 @@ func (f fixture) check(key string) client.Decision {
 
 var partners = fmt.Sprintf(`account,name,plan,time_zone,billing_anchor,manager,used,key_name,key_secret,key_sha256,key_cap
 acme,'=Acme,pro,Europe/Berlin,2026-01-31,Manager@example.com,"1,999",live,%s,,
-globex,Globex,Pro plan,,,,2500,,%s,,
+globex,Globex,Pro plan,,2026-01-10,,2500,,%s,,
 ACME,,,,,,1999,test,,%X,0
 quiet,Quiet,pro
 `, first, third, keys.Hash(second))
@@ -146,7 +146,7 @@ func TestEveryProblemIsNamedAndNothingIsImported(t *testing.T) {
 	f := newFixture(t)
 	f.run(partners, false)
 	rows := [][2]string{
-		{"good,Good,pro,,,,5,good-made-up-secret", ""},
+		{"good,Good,pro,,,,0,good-made-up-secret", ""},
 		{"good,,,,,,,good-made-up-secret", "H (key_secret) is the same key as in row 2"},
 		{"Bad Slug,Bad,pro", "A (account) must be 1 to 63"},
 		{",,,,,,,lost-made-up-secret", "A (account) is required"},
@@ -166,6 +166,7 @@ func TestEveryProblemIsNamedAndNothingIsImported(t *testing.T) {
 		{"m,M,pro,,,,,late-made-up-secret,2026-01-01", "I (key_expires_at) must be in the future"},
 		{"n,N,pro,,,,,,2028-01-01", "H (key_secret) or key_sha256 is required"},
 		{"o,O,pro,,,,2000000000000", "G (used) must be a whole number from 0"},
+		{"p,P,pro,,,,5", "G (used) needs billing_anchor"},
 		{"quiet,Another company", "B (name) differs from the account as it is now"},
 		{"globex,,,,,,7", "G (used) differs from the 2500 units"},
 	}
@@ -212,4 +213,35 @@ func TestTheTemplateLacksOnlyAPlanAndSecrets(t *testing.T) {
 	result := f.run(strings.Replace(filled, "or its SHA-256", fmt.Sprintf("%x", keys.Hash(third)), 1), true)
 	assert.Equal(t, Count{Added: 3}, result.Keys)
 	assert.Empty(t, result.Ignored)
+}
+
+func TestAStatusColumnIsRefused(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	file := func(header string) string {
+		return "account,name,plan,key," + header + "\nacme,Acme,pro," + first + ",no"
+	}
+	for _, header := range []string{"status", "Key Status", "Active?", "is_enabled", "revoked_at", "Status (live/off)"} {
+		_, err := f.try(file(header), true)
+		require.Error(t, err, header)
+		assert.Contains(t, fault.From(err).Fields[0].Message, "Remove the rows of revoked")
+	}
+	for _, header := range []string{"Last active", "Statement", "Secret (hashed)"} {
+		assert.Equal(t, []string{header}, f.run(file(header), true).Ignored)
+	}
+}
+
+func TestAKnownKeyMustAgreeInItsAccountsZone(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.run("account,name,plan,zone,anchor,key,expires,cap\nacme,Acme,pro,Asia/Tokyo,2026-01-15,"+first+",2028-01-01,5", false)
+	const again = "account,anchor,key,expires,cap\nacme,2026-01-15," + first
+	for _, same := range []string{",2028-01-01,5", ",,"} {
+		assert.Equal(t, Count{Kept: 1}, f.run(again+same, false).Keys)
+	}
+	_, err := f.try(again+",2028-01-02,6", false)
+	require.Error(t, err)
+	got := fault.From(err).Fields
+	require.Len(t, got, 2)
+	assert.Equal(t, []string{"row 2, column D (key_expires_at)", "row 2, column E (key_cap)"}, []string{got[0].Name, got[1].Name})
 }

@@ -29,7 +29,7 @@ type move struct {
 	grants   map[int64][]grants.Grant
 	// recorded is the units that an earlier import gave each account.
 	recorded map[int64]int64
-	owners   map[string]int64
+	owners   map[string]keys.Owner
 
 	batch     *accounts.Batch
 	additions []*addition
@@ -200,8 +200,16 @@ func (m *move) planOf(account *accounts.Account) *plans.Plan {
 
 func (m *move) checkKey(key listedKey, add *addition) {
 	if owner, known := m.owners[string(key.Hash)]; known {
-		if m.result.Keys.Kept++; owner != add.account.ID {
+		if m.result.Keys.Kept++; owner.AccountID != add.account.ID {
 			m.problems.Add(key.Row, key.column(), "is already a key of another account, or was in the past")
+			return
+		}
+		const differs = "differs from the key as it is now, and moving in changes no key; correct the cell or leave it empty"
+		if key.ExpiresAt != nil && !owner.Expires(*key.ExpiresAt) {
+			m.problems.Add(key.Row, columnExpiry, differs)
+		}
+		if key.Cap != nil && (owner.Cap == nil || *key.Cap != *owner.Cap) {
+			m.problems.Add(key.Row, columnCap, differs)
 		}
 		return
 	}
@@ -230,6 +238,8 @@ func (m *move) checkUsage(a *listed, add *addition) {
 		terms := m.termsOf(add.account)
 		if terms.Closed {
 			m.reject(a, columnUsed, "has no period to go in: the account is closed or has not started")
+		} else if add.created && a.Input.BillingAnchor == nil {
+			m.reject(a, columnUsed, "needs %s for a new account: without it a whole period starts now, and the usage would count against that one", columnAnchor)
 		}
 		if add.units = *a.Used; add.units > terms.Quota {
 			m.result.OverQuota++

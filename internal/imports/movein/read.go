@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/imports/movein/store"
 	"github.com/headroom/headroom/internal/keys"
@@ -29,8 +31,14 @@ func (s *Service) Read(ctx context.Context, actor access.Actor, upload io.Reader
 	if err != nil {
 		return File{}, err
 	}
+	if err := refuseStatus(table.Ignored); err != nil {
+		return File{}, err
+	}
 	r := reader{problems: &table.Problems, secrets: map[string]int{}}
 	if r.managers, err = s.managers(ctx, table.Rows); err != nil {
+		return File{}, err
+	}
+	if r.zones, err = s.zones(ctx, table.Rows); err != nil {
 		return File{}, err
 	}
 	file := File{Ignored: table.Ignored}
@@ -42,6 +50,42 @@ func (s *Service) Read(ctx context.Context, actor access.Actor, upload io.Reader
 	}
 	file.Problems = table.Problems
 	return file, nil
+}
+
+var statusHeader = regexp.MustCompile(
+	`(?i)revoked|^(api|key|token|secret|account|is|[\W_])*(status|state|(in)?active|enabled|disabled|deactivated|deleted)(at|on|date|[\W_])*([(\[].*)?$`)
+
+// refuseStatus keeps keys that were switched off elsewhere from coming in live.
+func refuseStatus(ignored []string) error {
+	if i := slices.IndexFunc(ignored, statusHeader.MatchString); i >= 0 {
+		return fault.On(fault.Invalid, sheet.Field, "has the column %q, but every key that is moved in works. Remove the rows of revoked or inactive keys, and then that column", ignored[i])
+	}
+	return nil
+}
+
+// zones returns, by slug, the time zone of each existing account that has a date in a row without one.
+func (s *Service) zones(ctx context.Context, rows []sheet.Row) (map[string]*time.Location, error) {
+	var slugs []string
+	for _, row := range rows {
+		if row.Text(columnZone) == "" && cmp.Or(row.Text(columnAnchor), row.Text(columnStart), row.Text(columnExpiry)) != "" {
+			slugs = append(slugs, slugOf(row))
+		}
+	}
+	existing, err := store.New(s.store.DB(ctx)).AccountListBySlug(ctx, store.AccountListBySlugParams{Slugs: slugs})
+	if err != nil {
+		return nil, fmt.Errorf("find accounts: %w", err)
+	}
+	// The list is never nil, which would load every account.
+	ids := make([]int64, len(existing))
+	for i, row := range existing {
+		ids[i] = row.ID
+	}
+	found, err := accounts.Load(ctx, s.store.DB(ctx), ids)
+	zones := map[string]*time.Location{}
+	for i := range found {
+		zones[found[i].Slug] = found[i].Calendar.Zone(s.store.Now())
+	}
+	return zones, err
 }
 
 func slugOf(row sheet.Row) string { return strings.ToLower(row.Text(columnAccount)) }
@@ -82,6 +126,7 @@ func (s *Service) managers(ctx context.Context, rows []sheet.Row) (map[string]st
 type reader struct {
 	problems *sheet.Problems
 	managers map[string]string
+	zones    map[string]*time.Location
 	// secrets holds the row of each hash.
 	secrets map[string]int
 }
@@ -91,7 +136,7 @@ const notAManager = "must be the email of a manager or an admin"
 func (r *reader) account(rows []sheet.Row) *listed {
 	before := len(r.problems.Found)
 	a := &listed{Slug: slugOf(rows[0]), Row: rows[0].Number}
-	in, zone := &a.Input, time.UTC
+	in, zone := &a.Input, cmp.Or(r.zones[a.Slug], time.UTC)
 	in.Name, in.Plan = agreed(a, rows, columnName, text), agreed(a, rows, columnPlan, lowerText)
 	if in.TimeZone = agreed(a, rows, columnZone, text); in.TimeZone != nil {
 		// The account's own check reports a zone that is unknown.

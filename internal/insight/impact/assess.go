@@ -32,6 +32,7 @@ var gravestFirst = []Kind{OverQuota, EndpointRefused, RateLimited, WillRunOut, M
 // Report says whom an edit would hurt.
 type Report struct {
 	Accounts  int    `json:"accounts" doc:"Open accounts on the plan now."`
+	Active    int    `json:"active" doc:"Those with recent usage."`
 	Hurt      int    `json:"hurt" doc:"Those with at least one harm."`
 	Unchecked int    `json:"unchecked" doc:"Accounts with recent usage that there was no time to check: the quietest."`
 	Harms     []Harm `json:"harms" doc:"The gravest first."`
@@ -46,8 +47,11 @@ type Harm struct {
 	Worst    []Account `json:"worst" doc:"At most 10."`
 }
 
-// Harmless reports whether every account was checked and none is hurt.
-func (r Report) Harmless() bool { return r.Hurt == 0 && r.Unchecked == 0 }
+// Harmless reports whether every account was checked and none is hurt, nor
+// may be by a tighter limit, whose harm to short bursts cannot be seen.
+func (r Report) Harmless() bool {
+	return r.Hurt == 0 && r.Unchecked == 0 && (len(r.TighterLimits) == 0 || r.Active == 0)
+}
 
 // assessment is the work of one report.
 type assessment struct {
@@ -130,7 +134,7 @@ func (s *Service) assess(ctx context.Context, actor access.Actor, before, after 
 		}
 	}
 
-	report := Report{Accounts: len(rows), Harms: []Harm{}, TighterLimits: []string{}}
+	report := Report{Accounts: len(rows), Active: len(active), Harms: []Harm{}, TighterLimits: []string{}}
 	checks := slices.Concat(a.quotaChecks(), a.endpointChecks(catalog))
 	for _, limit := range tighter(before, after) {
 		report.TighterLimits, checks = append(report.TighterLimits, limit.Name), append(checks, a.rateCheck(limit))

@@ -69,9 +69,11 @@ func (a *assessment) judgeQuota(s *billing.Standing) {
 		at := a.now.Add(time.Duration(float64(elapsed) * float64(units) / float64(used)))
 		return at.In(s.Account.Calendar.Zone(a.now)).Format("2 Jan")
 	}
+	// An account that has spent its quota has no room to lose now, but loses it in its next period.
+	cut := a.before.Quota != nil && a.after.Quota != nil && a.after.Quota.Units < a.before.Quota.Units
 	const sofar = "Has used %s units this period"
 	switch total := humanize.Comma(used); {
-	case after.hard < before.hard && after.hard == 0:
+	case (cut || after.hard < before.hard) && after.hard == 0:
 		a.add(OverQuota, id, used, sofar+", and would have none left.", total)
 	case after.hard < before.hard && coming > after.hard:
 		a.add(WillRunOut, id, coming-after.hard, sofar+". At that pace, the %s left would run out on %s.", total, humanize.Comma(after.hard), reaches(after.hard))
@@ -79,5 +81,7 @@ func (a *assessment) judgeQuota(s *billing.Standing) {
 		a.add(MoreOverage, id, coming, sofar+", so every further unit would be overage.", total)
 	case after.free < before.free && coming > after.free:
 		a.add(MoreOverage, id, coming-after.free, sofar+". At that pace, overage would start on %s.", total, reaches(after.free))
+	case cut && after.free == 0:
+		a.add(MoreOverage, id, coming, sofar+" and is past its quota already. Overage would start sooner in later periods.", total)
 	}
 }

@@ -145,7 +145,8 @@ func TestALowerRateLimitNamesOnlyWhatIsCertain(t *testing.T) {
 		must(keys.New(f.store).Create(t.Context(), admin, spiky.ID, keys.Input{Name: "key"}))
 	}
 	unseen := f.report(perKey)
-	assert.True(t, unseen.Harmless())
+	assert.Zero(t, unseen.Hurt)
+	assert.False(t, unseen.Harmless())
 	assert.Equal(t, []string{"a"}, unseen.TighterLimits)
 	assert.Empty(t, f.report(`"limits":[{"name":"b","limit":101,"window_seconds":10},{"name":"c","limit":1,"window_seconds":10,"shadow":true}]`).TighterLimits)
 }
@@ -198,4 +199,23 @@ func TestEndpointsAndPrices(t *testing.T) {
 	} {
 		assert.Equal(t, want, f.harms(plan), plan)
 	}
+}
+
+func TestALowerQuotaListsThoseWhoHaveSpentTheirs(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `"quota":{"units":1900,"overage":"bill"}`)
+	f.user("spent", 1900)
+	f.account("idle")
+	assert.Equal(t, []string{"more_overage spent 4300"}, f.harms(`"quota":{"units":1000,"overage":"bill"}`))
+	assert.Empty(t, f.harms(`"quota":{"units":1900,"overage":"bill","overage_ceiling":90000}`))
+}
+
+func TestATighterLimitIsHarmlessOnlyWithoutActiveAccounts(t *testing.T) {
+	t.Parallel()
+	const limit = `"limits":[{"name":"a","limit":%d,"window_seconds":10}]`
+	f := newFixture(t, fmt.Sprintf(limit, 100))
+	f.account("idle")
+	assert.True(t, f.report(fmt.Sprintf(limit, 50)).Harmless())
+	f.user("active", 1)
+	assert.False(t, f.report(fmt.Sprintf(limit, 50)).Harmless())
 }

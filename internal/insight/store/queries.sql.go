@@ -45,6 +45,7 @@ WITH concerns AS (
     SELECT 'grant_ending', g.account_id, g.id, extract(epoch FROM g.ends_at)::bigint FROM grants g
     WHERE g.revoked_at IS NULL AND g.spent_at IS NULL AND g.ends_at > $2::timestamptz AND g.ends_at <= $3::timestamptz
       AND g.ends_at - $2::timestamptz <= $2::timestamptz - g.starts_at
+      AND (SELECT NOT a.suspended AND coalesce(a.ends_at, 'infinity') > $2::timestamptz FROM accounts a WHERE a.id = g.account_id)
       AND NOT EXISTS (
           SELECT FROM grants later
           WHERE later.account_id = g.account_id AND later.id > g.id AND later.revoked_at IS NULL
@@ -81,7 +82,8 @@ type ConcernListRow struct {
 }
 
 // Returns a page of each kind. ref is a request's or a grant's id. A grant is
-// about to end once half of its time is over, unless a newer one takes over.
+// about to end once half of its time is over, unless a newer one takes over
+// or its account is suspended or closed.
 func (q *Queries) ConcernList(ctx context.Context, arg ConcernListParams) ([]ConcernListRow, error) {
 	rows, err := q.db.Query(ctx, concernList,
 		arg.Most,
@@ -126,6 +128,43 @@ func (q *Queries) ManagerHasAccounts(ctx context.Context, managerID int64) (bool
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const recordingList = `-- name: RecordingList :many
+SELECT units, recorded_at FROM usage_recordings
+WHERE account_id = $1 AND recorded_at >= $2::timestamptz AND recorded_at < $3::timestamptz
+ORDER BY recorded_at
+`
+
+type RecordingListParams struct {
+	AccountID int64
+	Since     time.Time
+	Until     time.Time
+}
+
+type RecordingListRow struct {
+	Units      int64
+	RecordedAt time.Time
+}
+
+func (q *Queries) RecordingList(ctx context.Context, arg RecordingListParams) ([]RecordingListRow, error) {
+	rows, err := q.db.Query(ctx, recordingList, arg.AccountID, arg.Since, arg.Until)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []RecordingListRow
+	for rows.Next() {
+		var i RecordingListRow
+		if err := rows.Scan(&i.Units, &i.RecordedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const reviewListDue = `-- name: ReviewListDue :many

@@ -239,12 +239,14 @@ func (q *Queries) SecretInsert(ctx context.Context, arg SecretInsertParams) (int
 }
 
 const secretListOwners = `-- name: SecretListOwners :many
-SELECT s.hash, k.account_id FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY($1::bytea[])
+SELECT s.hash, k.account_id, k.expires_at, k.cap FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY($1::bytea[])
 `
 
 type SecretListOwnersRow struct {
 	Hash      []byte
 	AccountID int64
+	ExpiresAt *time.Time
+	Cap       *int64
 }
 
 func (q *Queries) SecretListOwners(ctx context.Context, hashes [][]byte) ([]SecretListOwnersRow, error) {
@@ -256,7 +258,12 @@ func (q *Queries) SecretListOwners(ctx context.Context, hashes [][]byte) ([]Secr
 	var items []SecretListOwnersRow
 	for rows.Next() {
 		var i SecretListOwnersRow
-		if err := rows.Scan(&i.Hash, &i.AccountID); err != nil {
+		if err := rows.Scan(
+			&i.Hash,
+			&i.AccountID,
+			&i.ExpiresAt,
+			&i.Cap,
+		); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
