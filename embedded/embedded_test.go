@@ -117,8 +117,10 @@ func TestErrorsMatchTheClientsSentinels(t *testing.T) {
 	req.HoldSeconds = 1
 	d, err = node.Check(ctx, req)
 	require.NoError(t, err)
+	var cost int64
 	assert.EventuallyWithT(t, func(t *assert.CollectT) {
-		assert.ErrorIs(t, node.Settle(ctx, d.HoldID, 5), client.ErrHoldEnded)
+		cost++
+		assert.ErrorIs(t, node.Settle(ctx, d.HoldID, cost), client.ErrHoldEnded)
 	}, 30*time.Second, 100*time.Millisecond)
 }
 

@@ -161,6 +161,7 @@ func TestPeriodsRange(t *testing.T) {
 func TestDatesLeaveFinalPeriodsAlone(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
+	f.asAdmin = true
 	f.put("acme", onPro)
 	f.clock.Set(date(4, 10, 13))
 	f.put("acme", `{"starts_at":"2026-12-01T00:00:00Z"}`)
@@ -196,6 +197,7 @@ func TestOnlyAnAdminMovesDatesAcrossThePast(t *testing.T) {
 func TestReopeningChecksThePlanAgain(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
+	f.asAdmin = true
 	f.put("acme", `{"name":"Acme","plan":"pro","ends_at":"2027-03-11T00:00:00Z"}`)
 	f.put("other", `{"name":"Other","plan":"scale","ends_at":"2027-03-11T00:00:00Z"}`)
 	f.clock.Advance(day)

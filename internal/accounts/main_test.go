@@ -33,15 +33,17 @@ type fixture struct {
 	*accounts.Service
 	t     *testing.T
 	store *change.Store
-	clock *testenv.Clock
-	plans *plans.Service
+	// asAdmin makes an admin save accounts, in place of a manager.
+	asAdmin bool
+	clock   *testenv.Clock
+	plans   *plans.Service
 	// planIDs is by slug.
 	planIDs map[string]int64
 }
 
 func setUp(t *testing.T) fixture {
 	store, clock := testenv.Store(t)
-	f := fixture{accounts.New(store), t, store, clock, plans.New(store), map[string]int64{}}
+	f := fixture{accounts.New(store), t, store, false, clock, plans.New(store), map[string]int64{}}
 	f.price("free", nil)
 	f.price("pro", &plans.Price{Currency: "USD", Base: "10"})
 	f.price("scale", &plans.Price{Currency: "USD", Base: "20"})
@@ -63,14 +65,21 @@ func (f fixture) input(body string) (in accounts.Input) {
 	return in
 }
 
+func (f fixture) putter() access.Actor {
+	if f.asAdmin {
+		return access.System()
+	}
+	return manager
+}
+
 func (f fixture) tryPut(slug, body string) error {
-	_, err := f.Put(f.t.Context(), manager, slug, f.input(body))
+	_, err := f.Put(f.t.Context(), f.putter(), slug, f.input(body))
 	return err
 }
 
 func (f fixture) put(slug, body string) accounts.Saved {
 	f.t.Helper()
-	saved, err := f.Put(f.t.Context(), manager, slug, f.input(body))
+	saved, err := f.Put(f.t.Context(), f.putter(), slug, f.input(body))
 	require.NoError(f.t, err)
 	require.Equal(f.t, f.get(slug), &saved.Account, "Put returns what it stored")
 	return saved

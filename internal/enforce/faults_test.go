@@ -21,7 +21,20 @@ import (
 // aCall is in each batch that holds a call on a quota of 1,000: that number, as a double.
 var aCall = []byte{0, 0, 0, 0, 0, 0x40, 0x8f, 0x40}
 
-func TestAnEmptiedRedisGetsItsQuotasBackOnce(t *testing.T) {
+func TestAnEmptiedRedisGetsAQuotaBackOnceFromTwoNodes(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.start()
+	w.start()
+	p := w.partner(quota(100))
+	require.Equal(t, 60, p.storm(60, 10, 1))
+	require.NoError(t, w.redis.Client.FlushAll(background).Err())
+	require.Equal(t, 2, p.storm(2, 2, 1))
+	p.awaitUnits(62)
+	p.awaitLeft(w.nodes[0], 38)
+}
+
+func TestAnEmptiedRedisGetsGrantsCapsAndPotsBack(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	w.start()
@@ -32,6 +45,8 @@ func TestAnEmptiedRedisGetsItsQuotasBackOnce(t *testing.T) {
 	p.grant(grants.Input{BurstTokens: 25, ExtraUnits: 40, EndsAt: new(w.clock.Now().Add(time.Hour))})
 	p.setCap(p.key, new(int64(500)))
 	require.Equal(t, 60, p.storm(60, 10, 1))
+	// Until another node's last calls have landed, the grant would seem to have room.
+	w.flush()
 
 	require.NoError(t, w.redis.Client.FlushAll(background).Err())
 	require.Equal(t, 2, p.storm(2, 2, 1))

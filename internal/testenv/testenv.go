@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/redis/go-redis/v9/logging"
 	"github.com/stretchr/testify/require"
 
 	"github.com/headroom/headroom/internal/change"
@@ -35,6 +36,7 @@ var shared struct {
 
 // Main runs a package's tests and then removes what they shared. Call it from TestMain.
 func Main(m *testing.M) {
+	logging.Disable()
 	var err error
 	if shared.dir, err = os.MkdirTemp("", "headroom-test-"); err != nil {
 		panic(err)

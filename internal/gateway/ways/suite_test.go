@@ -234,7 +234,7 @@ var sentOn = []behaviour{
 			p.send(call{method: http.MethodPost, target: "/reports/7", header: http.Header{name: {"get"}}}).has(client.HeaderCost, "20")
 		}
 	}},
-	{"no upgrade but WebSocket reaches the backend", sendsOn, roomy, func(t *testing.T, p *partner) {
+	{"no upgrade but WebSocket reaches the backend", tunnels, roomy, func(t *testing.T, p *partner) {
 		r := p.send(call{target: "/things", header: http.Header{"Connection": {"Upgrade"}, "Upgrade": {"h2c"}}})
 		assert.NotContains(t, r.allowed().Body, "h2c")
 	}},

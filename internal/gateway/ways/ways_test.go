@@ -32,6 +32,8 @@ const (
 	settles
 	// sendsOn has the tests' backend behind it, and the site's key sources.
 	sendsOn
+	// tunnels is a real gateway, which would pass on any upgrade that it is not told to drop.
+	tunnels
 	// inProcess is a node of its own, and so needs no other.
 	inProcess
 )
@@ -55,10 +57,10 @@ type running struct {
 }
 
 var allWays = []way{
-	{"nginx", relays | sendsOn, gateway(ways.Nginx)},
-	{"caddy", relays | sendsOn, gateway(ways.Caddy)},
+	{"nginx", relays | sendsOn | tunnels, gateway(ways.Nginx)},
+	{"caddy", relays | sendsOn | tunnels, gateway(ways.Caddy)},
 	{"envoy-stand-in", relays | sendsOn, startEnvoyStandIn},
-	{"proxy", settles | sendsOn | inProcess, startProxy},
+	{"proxy", settles | sendsOn | tunnels | inProcess, startProxy},
 	{"embedded", settles | sendsOn | inProcess, startEmbedded},
 	{"go-nethttp", settles, goExample("go-nethttp")},
 	{"go-echo", settles, goExample("go-echo")},
