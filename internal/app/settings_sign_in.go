@@ -12,7 +12,7 @@ func (s *Settings) trustedProxies() ([]*net.IPNet, error) {
 		return nil, nil
 	}
 	var networks []*net.IPNet
-	for _, item := range strings.Fields(strings.ReplaceAll(s.TrustedProxies, ",", " ")) {
+	for item := range strings.FieldsSeq(strings.ReplaceAll(s.TrustedProxies, ",", " ")) {
 		cidr := item
 		if address, err := netip.ParseAddr(item); err == nil {
 			cidr = netip.PrefixFrom(address, address.BitLen()).String()

@@ -49,7 +49,7 @@ func (s *Service) Merge(ctx context.Context, actor access.Actor, settings []Sett
 			if !known {
 				old.Cost = table.broadRule(template{method: in.tidy().Method, shape: shape}).Cost
 			}
-			d.saveInput(&fields, "", in.Update.applied(in.Route, old))
+			d.saveInput(&fields, "", in.applied(in.Route, old))
 		}
 		return fields.Err()
 	})

@@ -114,6 +114,11 @@ func (f Format) newSheet(h header) (*Sheet, error) {
 			s.Ignored = append(s.Ignored, cell)
 		}
 	}
+	for _, cell := range s.Ignored {
+		if name := f.columnOf(remark.ReplaceAllString(cell, "")); name != "" && !s.Has(name) {
+			return nil, invalid("has a column %q, whose remark may change what it means; name it %s to read it as that, or remove it", cell, name)
+		}
+	}
 	for _, column := range f.Columns {
 		if column.Required && !s.Has(column.Name) {
 			return nil, invalid("has no column %s in its header, row %d", column.Name, h.row)

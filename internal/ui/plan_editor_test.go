@@ -18,8 +18,9 @@ import (
 
 const editPro = "/plans/pro/edit"
 
-// pressing returns the form as it is sent by the first button with that name.
-func (r reply) pressing(action, button string, pairs ...string) url.Values {
+// confirming returns the form as its confirm button sends it.
+func (r reply) confirming(action string, pairs ...string) url.Values {
+	const button = views.ConfirmField
 	r.by.t.Helper()
 	value, found := attribute(find(r.document(), "name", button), "value")
 	require.True(r.by.t, found, "no button %s on: %s", button, r.text())
@@ -54,10 +55,10 @@ func TestAnEditThatHurtsIsSavedOnlyAsConfirmed(t *testing.T) {
 	review := admin.fill(editPro, "quota.units", "500", "quota.overage", "block")
 	assert.Contains(t, review.text(), "Already over, and refused at once · 1 account Acme Has used 600 units")
 
-	another := admin.submit(editPro, review.pressing(editPro, views.ConfirmField, "quota.units", "50"))
+	another := admin.submit(editPro, review.confirming(editPro, "quota.units", "50"))
 	assert.Contains(t, another.text(), "This would hurt 1 account")
 	assert.EqualValues(t, 1000, s.plan("pro").Quota.Units)
-	admin.submit(editPro, another.pressing(editPro, views.ConfirmField)).follow()
+	admin.submit(editPro, another.confirming(editPro)).follow()
 	assert.EqualValues(t, 50, s.plan("pro").Quota.Units)
 }
 
@@ -97,7 +98,7 @@ func TestOverridesTakeTheSameSteps(t *testing.T) {
 	review := admin.submit(path, stale.form(path))
 	assert.Contains(t, review.text(), "Acme GET /export would be blocked.")
 	assert.False(t, s.plan("pro").Overrides[0].Blocked)
-	admin.submit(path, review.pressing(path, views.ConfirmField)).follow()
+	admin.submit(path, review.confirming(path)).follow()
 	assert.True(t, s.plan("pro").Overrides[0].Blocked)
 }
 
@@ -116,7 +117,7 @@ func TestCustomisingIsAllOrNothing(t *testing.T) {
 
 	review := admin.submit(path, admin.get(path).form(path, "quota.units", "5,000", "price.base", "600"))
 	assert.Contains(t, review.text(), "The monthly price rises from 499 to 600 USD.")
-	assert.Contains(t, admin.submit(path, review.pressing(path, views.ConfirmField)).follow().text(), "Moved Acme to its own plan, Pro for Acme.")
+	assert.Contains(t, admin.submit(path, review.confirming(path)).follow().text(), "Moved Acme to its own plan, Pro for Acme.")
 	custom := s.plan(s.account("acme").Plan)
 	assert.Equal(t, []string{"acme-custom", "acme"}, []string{custom.Slug, custom.PrivateTo})
 	assert.EqualValues(t, 5000, custom.Quota.Units)

@@ -62,7 +62,7 @@ func (p *Provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case p.Down.Load():
 		w.WriteHeader(http.StatusBadGateway)
 	case path == "/auth":
-		http.Redirect(w, r, p.Answer(r.URL), http.StatusFound)
+		http.Redirect(w, r, p.Answer(r.URL), http.StatusFound) //nolint:gosec // A provider for tests, on loopback.
 	case path == "/token":
 		p.token(w, r)
 	case path == "/userinfo":
@@ -94,5 +94,5 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	if !who.Thin {
 		claims += fmt.Sprintf(`,"email":%q,"email_verified":%t`, who.Email, who.Verified)
 	}
-	_, _ = fmt.Fprintf(w, `{"access_token":"made-up","token_type":"Bearer","id_token":%q}`, oidctest.SignIDToken(p.key, "1", oidc.ES256, "{"+claims+"}"))
+	_, _ = fmt.Fprintf(w, `{"access_token":"made-up","token_type":"Bearer","id_token":%q}`, oidctest.SignIDToken(p.key, "1", oidc.ES256, "{"+claims+"}")) //nolint:gosec // As above.
 }

@@ -226,8 +226,12 @@ func TestAStatusColumnIsRefused(t *testing.T) {
 		require.Error(t, err, header)
 		assert.Contains(t, fault.From(err).Fields[0].Message, "Remove the rows of revoked")
 	}
-	for _, header := range []string{"Last active", "Statement", "Secret (hashed)"} {
+	for _, header := range []string{"Last active", "Statement"} {
 		assert.Equal(t, []string{header}, f.run(file(header), true).Ignored)
+	}
+	for _, header := range []string{"Usage (last month)", "Expires (UTC)"} {
+		_, err := f.try(file(header), true)
+		assert.ErrorContains(t, err, "whose remark may change what it means", header)
 	}
 }
 

@@ -57,7 +57,7 @@ func (v Visitor) Get(ctx context.Context, address string) (*url.URL, string, err
 // to, by links, live parts and filters. Into search boxes it types search. It
 // leaves out downloads, and fails on a link that is broken or not allowed.
 func (v Visitor) Crawl(ctx context.Context, most int, search string, addresses ...string) ([]Page, error) {
-	router := ui.New(ui.Config{Set: new(services.Set)}).(*echo.Echo) //nolint:errcheck,forcetypeassert // Only its routes are used.
+	router := ui.New(ui.Config{Set: new(services.Set)}).(*echo.Echo) // Only its routes are used.
 	var pages []Page
 	asked, variants := map[string]bool{}, map[string]int{}
 	for queue := slices.Clone(addresses); len(queue) > 0; queue = queue[1:] {
