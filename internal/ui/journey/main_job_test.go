@@ -80,7 +80,7 @@ func TestFromImportToTheBill(t *testing.T) {
 	assert.Contains(t, b.text(), "110 0 10 $499.00 $0.00 $2.50 $501.50")
 	download := b.download("Download CSV")
 	assert.Equal(t, "attachment; filename=headroom-billing-current.csv", download.Header.Get("Content-Disposition"))
-	records, err := csv.NewReader(strings.NewReader(download.Body)).ReadAll()
+	records, err := csv.NewReader(strings.NewReader(strings.TrimPrefix(download.Body, "\uFEFF"))).ReadAll()
 	require.NoError(t, err)
 	require.Len(t, records, 2)
 	row := map[string]string{}
