@@ -109,7 +109,7 @@ func Budgets(fallback int64, budgets []grants.Budget, paging Paging) templ.Compo
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = cardHeader(viewer(ctx).Now.Format("January 2006")+" (UTC)", "The default is "+count(fallback, "unit")+" a month. Bursts and units that are paid for do not count.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = cardHeader(viewer(ctx).Now.Format("January 2006")+" (UTC)", "The default is "+count(fallback, "unit")+" a month. Bursts and tiers with a price do not count.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

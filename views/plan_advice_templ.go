@@ -126,7 +126,7 @@ func adviceFigures(a plans.Advice) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = stat("Sustained rate", pace(*a.SustainedPerSecond), "units, for an account").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = stat("Sustained rate", pace(*a.SustainedPerSecond), "in units, for one account").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -58,7 +58,7 @@ func runningOutWords(c insight.Concern, zone *time.Location) (matter, figures st
 	}
 	figures = "The period ends on " + day(o.PeriodEnd, zone)
 	if a := o.Allowance; a != nil {
-		figures = Number(a.Left) + " of " + count(a.Total, "unit") + " left until " + day(o.PeriodEnd, zone)
+		figures = Number(a.Left) + " of " + count(a.Total, "unit") + " left; resets " + day(o.PeriodEnd, zone)
 	}
 	if o.Forecast.Basis == forecast.Rough {
 		figures += " · rough, from " + count(int64(o.Forecast.Days), "day")

@@ -30,7 +30,7 @@ func TestAccountForecastIsOnTheChartAndInToday(t *testing.T) {
 	text := viewer.get("/accounts/acme").text()
 	assert.Contains(t, text, "The allowance runs out around Sat 20 Mar")
 	assert.Contains(t, text, "This is rough: 4 days of usage")
-	assert.Contains(t, viewer.get("/today").text(), "Acme Pro Overage from around Sat 20 Mar 500 of 1,000 units left until 10 Apr")
+	assert.Contains(t, viewer.get("/today").text(), "Acme Pro Overage from around Sat 20 Mar 500 of 1,000 units left; resets 10 Apr")
 	assert.Contains(t, viewer.get("/today?accounts=mine").text(), "Nobody needs you right now")
 
 	must(s.Grants.Create(ctx, system, s.account("acme").ID, grants.Input{Reason: "sale", ExtraUnits: 50_000, StartsAt: new(s.clock.Now().Add(time.Hour))}))
