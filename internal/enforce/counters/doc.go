@@ -2,7 +2,7 @@
 // codec, and every Redis command that Headroom sends.
 //
 // An account belongs to a shard, which is one hash tag. Callers queue on their
-// shard, and whenever its lane is free it sends all that is waiting as one
+// shard, and whenever its lane is free it sends what is waiting as one
 // script call. There is no timer, so a lone call waits for nothing. A node has
 // one lane for each shard, so its next batch finds out if Redis lost its last.
 //

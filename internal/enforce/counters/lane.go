@@ -16,6 +16,10 @@ const (
 	// to end an outage.
 	retryPause = 10 * time.Millisecond
 	fencePause = 100 * time.Millisecond
+
+	// A small batch is not worth splitting. The largest keeps Redis for about 2 ms.
+	smallBatch   = 24
+	largestBatch = 256
 )
 
 var errUnsteady = errors.New("the epoch keeps changing")
@@ -75,10 +79,14 @@ func (l *lane) run(ctx context.Context) {
 	}
 }
 
-// serve sends one batch: the given call with all that is waiting, or else nothing.
+// serve sends one batch: the given call with those that wait, or else nothing.
+// It takes at most half of the callers that are waiting or were just answered,
+// so that Go works for one half while Redis does for the other.
 func (l *lane) serve(first ...*Call) {
+	callers := len(l.request.calls) + len(first) + len(l.shard.waiting)
+	most := min(max(smallBatch, (callers+1)/2), largestBatch)
 	l.pack(first)
-	for more := len(first) > 0; more && !l.request.full(); {
+	for more := len(first) > 0; more && len(l.request.calls) < most; {
 		select {
 		case c := <-l.shard.waiting:
 			l.request.add(c)

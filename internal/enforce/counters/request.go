@@ -15,8 +15,6 @@ const (
 	// A ledger counter that is idle in Redis is kept for longer than any period,
 	// so that it is there if its account comes back while Postgres is down.
 	counterLife = 50 * day
-
-	fullCalls = 256
 )
 
 // request packs calls into the arguments of batch.lua.
@@ -42,8 +40,6 @@ func (r *request) reset(hash string, lane int64) {
 	r.names.reset()
 	r.names.place(laneName(lane))
 }
-
-func (r *request) full() bool { return len(r.calls) >= fullCalls }
 
 // finish returns the batch's numbers, and its plans and calls. No call may be added after it.
 func (r *request) finish(now int64, lane usage.Lane, seq int64, journalled bool) (head, calls []byte) {
