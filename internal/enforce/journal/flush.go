@@ -22,6 +22,7 @@ const (
 
 	flushTimeout = 30 * time.Second
 	closeTimeout = 10 * time.Second
+	stopGrace    = 2 * time.Second
 )
 
 func (j *Journal) keepFlushing(ctx context.Context) {
@@ -41,10 +42,22 @@ func (j *Journal) keepFlushing(ctx context.Context) {
 				continue
 			}
 		}
-		flushCtx, cancel := context.WithTimeout(ctx, flushTimeout)
+		flushCtx, cancel := finishing(ctx)
 		j.writing.Report(j.Flush(flushCtx))
 		cancel()
 		flushed, before = time.Now(), 0
+	}
+}
+
+// finishing returns the context of a transaction in the ledger, which goes on
+// briefly after ctx ends. One that is cut off may keep its locks for a while,
+// and so hold up the last flush.
+func finishing(ctx context.Context) (context.Context, context.CancelFunc) {
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })
+	return limited, func() {
+		unwatch()
+		cancel()
 	}
 }
 

@@ -41,7 +41,7 @@ func every(ctx context.Context, interval time.Duration, trouble *outage.Tracker,
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			taskCtx, cancel := context.WithTimeout(ctx, flushTimeout)
+			taskCtx, cancel := finishing(ctx)
 			trouble.Report(task(taskCtx))
 			cancel()
 		}
