@@ -12,7 +12,7 @@ const beyondCounting = 1 << 60
 // scale returns n × by ÷ over, rounded down.
 func scale(n, by, over int64) int64 {
 	high, low := bits.Mul64(uint64(n), uint64(by))
-	if high >= uint64(over) {                     
+	if high >= uint64(over) {
 		return beyondCounting
 	}
 	quotient, _ := bits.Div64(high, low, uint64(over))
@@ -49,7 +49,7 @@ func (l Limit) MostIn(seconds int64) int64 {
 
 // slowerThan reports whether the sustained rate is at most the other's.
 func (l Limit) slowerThan(other Limit) bool {
-	high, low := bits.Mul64(uint64(l.Limit), uint64(other.WindowSeconds))          
+	high, low := bits.Mul64(uint64(l.Limit), uint64(other.WindowSeconds))
 	otherHigh, otherLow := bits.Mul64(uint64(other.Limit), uint64(l.WindowSeconds))
 	return high < otherHigh || high == otherHigh && low <= otherLow
 }
