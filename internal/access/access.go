@@ -58,18 +58,21 @@ const (
 	ManageKeys     Permission = "change keys"
 	Bill           Permission = "change billing"
 	Decide         Permission = "check or settle calls"
+	// Represent is what a partner does for their own account: its keys, team,
+	// alerts and requests for bursts.
+	Represent Permission = "act for a partner's account"
 )
 
 var (
 	byRole = map[Role][]Permission{
-		Admin:   {Read, Administer, ManageAccounts, ManageKeys, Bill, Decide},
-		Manager: {Read, ManageAccounts, ManageKeys},
+		Admin:   {Read, Administer, ManageAccounts, ManageKeys, Bill, Decide, Represent},
+		Manager: {Read, ManageAccounts, ManageKeys, Represent},
 		Billing: {Read, Bill},
 		Viewer:  {Read},
 		Service: {Decide},
 	}
 	byMembership = map[Membership][]Permission{
-		Owner:  {Read},
+		Owner:  {Read, Represent},
 		Reader: {Read},
 	}
 )
@@ -104,6 +107,9 @@ func (a Actor) RequireOn(p Permission, accountID int64) error {
 		}
 		if slices.Contains(byMembership[membership], p) {
 			return nil
+		}
+		if slices.Contains(byMembership[Owner], p) {
+			return fault.New(fault.Forbidden, "Only an owner of the account may do this.")
 		}
 	}
 	return a.Require(p)

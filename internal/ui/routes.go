@@ -30,7 +30,7 @@ func (r routes) form(path string, show, act echo.HandlerFunc) {
 func (r routes) upload(path string, act echo.HandlerFunc) { r.e.POST(path, act, r.guard...) }
 
 // guards holds the routes of each audience.
-type guards struct{ anyone, signedIn, partners, staff, managers, keyholders, admins routes }
+type guards struct{ anyone, signedIn, partners, staff, managers, keyholders, billers, admins routes }
 
 // of gives a handler the record that the address names.
 func of[T any](find func(echo.Context) (T, error), handle func(echo.Context, T) error) echo.HandlerFunc {
@@ -53,7 +53,8 @@ func (h *handler) route(e *echo.Echo) {
 	g := guards{
 		anyone: behind(), signedIn: behind(signedIn), partners: behind(signedIn, partnersOnly),
 		staff: behind(allow(access.Read)), managers: behind(allow(access.ManageAccounts)),
-		keyholders: behind(allow(access.ManageKeys)), admins: behind(allow(access.Administer)),
+		keyholders: behind(allow(access.ManageKeys)), billers: behind(allow(access.Bill)),
+		admins: behind(allow(access.Administer)),
 	}
 	h.routePeople(g)
 	h.routeAccounts(g)
