@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/portal"
 )
 
 // Viewer is who a page is for. Its Actor is zero for somebody who is signed out.
@@ -19,6 +21,10 @@ type Viewer struct {
 	Notice string
 	// Demo is whether the data is made up.
 	Demo bool
+	// Brand is zero in the staff console.
+	Brand portal.Brand
+	// ViewingAs is the account whose partner a member of staff is viewing as.
+	ViewingAs *accounts.Account
 }
 
 type viewerKey struct{}

@@ -18,6 +18,7 @@ import (
 	"github.com/headroom/headroom/internal/insight/search"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/portal"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -40,6 +41,7 @@ type Set struct {
 	Insight   *insight.Service
 	Impact    *impact.Service
 	Search    *search.Service
+	Portal    *portal.Service
 }
 
 // New returns the features of a node.
@@ -50,6 +52,7 @@ func New(store *change.Store, enforcer *enforce.Enforcer) *Set {
 		Accounts: accounts.New(store), Keys: keys.New(store), Grants: grants.New(store), Series: series.New(store),
 		MoveIn: movein.New(store, enforcer), Insight: insight.New(store), Impact: impact.New(store), Search: search.New(store),
 	}
+	s.Portal = portal.New(store)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
 	return s
 }

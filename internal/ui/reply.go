@@ -27,11 +27,7 @@ func (h *handler) show(c echo.Context, page templ.Component) error {
 
 // render sends a whole page or none of it.
 func (h *handler) render(c echo.Context, status int, page templ.Component) error {
-	who := identity(c)
-	ctx := views.For(c.Request().Context(), views.Viewer{
-		Name: who.User.Name, Actor: who.Actor, Now: h.Store.Now(),
-		Path: c.Request().URL.Path, Notice: takeNotice(c), Demo: h.Demo,
-	})
+	ctx := views.For(c.Request().Context(), h.viewer(c))
 	var html bytes.Buffer
 	if err := page.Render(ctx, &html); err != nil {
 		return err

@@ -30,7 +30,11 @@ func (r routes) form(path string, show, act echo.HandlerFunc) {
 func (r routes) upload(path string, act echo.HandlerFunc) { r.e.POST(path, act, r.guard...) }
 
 // guards holds the routes of each audience.
-type guards struct{ anyone, signedIn, partners, staff, managers, keyholders, billers, admins routes }
+type guards struct {
+	anyone, signedIn, partners, staff, managers, keyholders, billers, admins routes
+	// members and owners are for routes under /portal/:slug. Staff may read both.
+	members, owners routes
+}
 
 // of gives a handler the record that the address names.
 func of[T any](find func(echo.Context) (T, error), handle func(echo.Context, T) error) echo.HandlerFunc {
@@ -54,7 +58,7 @@ func (h *handler) route(e *echo.Echo) {
 		anyone: behind(), signedIn: behind(signedIn), partners: behind(signedIn, partnersOnly),
 		staff: behind(allow(access.Read)), managers: behind(allow(access.ManageAccounts)),
 		keyholders: behind(allow(access.ManageKeys)), billers: behind(allow(access.Bill)),
-		admins: behind(allow(access.Administer)),
+		admins: behind(allow(access.Administer)), members: behind(h.inPortal(access.Read)), owners: behind(h.inPortal(access.Represent)),
 	}
 	h.routePeople(g)
 	h.routeAccounts(g)
@@ -62,4 +66,5 @@ func (h *handler) route(e *echo.Echo) {
 	h.routePlans(g)
 	h.routeEndpoints(g)
 	h.routeBilling(g)
+	h.routePortal(g)
 }

@@ -18,6 +18,9 @@ import (
 	"github.com/headroom/headroom/internal/plans"
 )
 
+// ownersOnly marks a route that an account's readers may not use.
+const ownersOnly access.Role = "owners only"
+
 const markup = `<b id="planted">"&'</b>`
 
 var (
@@ -26,8 +29,11 @@ var (
 	staff    = []access.Role{access.Admin, access.Manager, access.Billing, access.Viewer}
 	partners = []access.Role{access.Partner}
 	people   = slices.Concat(staff, partners)
+	// members and owners are for routes under /portal/:slug, which staff may only read.
+	members = people
+	owners  = slices.Concat(people, []access.Role{ownersOnly})
 
-	areas = []area{peopleArea, accountArea, grantArea, planArea, endpointArea, billingArea}
+	areas = []area{peopleArea, accountArea, grantArea, planArea, endpointArea, billingArea, portalArea}
 )
 
 // area is what the walk over all routes expects of one part of the site.
@@ -98,7 +104,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 				case role == "":
 					assert.Equal(t, http.StatusSeeOther, got.Code, what)
 					assert.True(t, strings.HasPrefix(got.location(), "/sign-in"), what)
-				case !slices.Contains(allowed, role):
+				case !slices.Contains(allowed, role), role != access.Partner && route.Method == http.MethodPost && strings.HasPrefix(route.Path, "/portal/"):
 					assert.Equal(t, http.StatusForbidden, got.Code, what)
 					assert.NotContains(t, got.Body.String(), "planted", what)
 				case route.Method != http.MethodPost:
