@@ -24,14 +24,19 @@ const (
 	lockRetry = 50 * time.Millisecond
 )
 
-// Up applies the migrations that the database lacks. Any number of nodes may
-// call it at once.
+// Step migrates tables that a library owns. It is passed in, so that a program
+// which only checks the schema does not link that library. It must connect by
+// itself, since the lock may hold the pool's only connection.
+type Step func(context.Context, *pgxpool.Pool) error
+
+// Up takes the steps, and then applies the migrations that the database lacks.
+// Any number of nodes may call it at once.
 //
 // The lock belongs to a transaction, so it holds behind a pooler such as
 // PgBouncer and ends with a killed node. Goose's session lock does not do the
 // first, nor its table lock the second. A waiting node holds no connection of
 // the pooler's, which the migrating node might need.
-func Up(ctx context.Context, pool *pgxpool.Pool) error {
+func Up(ctx context.Context, pool *pgxpool.Pool, steps ...Step) error {
 	for {
 		var locked bool
 		err := pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
@@ -41,6 +46,11 @@ func Up(ctx context.Context, pool *pgxpool.Pool) error {
 			err := tx.QueryRow(ctx, "SELECT pg_try_advisory_xact_lock($1)", int64(lockID)).Scan(&locked)
 			if err != nil || !locked {
 				return err
+			}
+			for _, step := range steps {
+				if err := step(ctx, pool); err != nil {
+					return err
+				}
 			}
 			return apply(ctx, pool.Config().ConnConfig)
 		})

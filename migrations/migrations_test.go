@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/internal/testenv"
 	"github.com/headroom/headroom/migrations"
 )
@@ -27,7 +28,7 @@ func TestNodesThatMigrateAtOnceApplyEachFileOnce(t *testing.T) {
 				return err
 			}
 			defer own.Close()
-			return migrations.Up(t.Context(), own)
+			return migrations.Up(t.Context(), own, queue.Migrate)
 		})
 	}
 	require.NoError(t, nodes.Wait())

@@ -55,7 +55,7 @@ func newFixture(t *testing.T) fixture {
 
 func serve(t *testing.T, store *change.Store, clock *testenv.Clock, enforcer *enforce.Enforcer) fixture {
 	t.Helper()
-	config := api.Config{Set: services.New(store, enforcer), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	config := api.Config{Set: services.New(store, enforcer, services.Outbound{}), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	handler, err := api.New(config)
 	require.NoError(t, err)
 	server := httptest.NewServer(handler)

@@ -16,6 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/demo"
 	"github.com/headroom/headroom/internal/localdb"
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/migrations"
 )
 
@@ -80,7 +81,7 @@ func openDatabase(ctx context.Context, url string, forDemo bool) (*pgxpool.Pool,
 			return nil, err
 		}
 	}
-	if err := migrations.Up(ctx, pool); err != nil {
+	if err := migrations.Up(ctx, pool, queue.Migrate); err != nil {
 		pool.Close()
 		return nil, wrong("database-url", "%w: name a database of Headroom's own, and a user who may create tables in it", err)
 	}

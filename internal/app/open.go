@@ -45,7 +45,12 @@ func (a *App) open(ctx context.Context) error {
 	if err := a.openEnforcer(ctx, pool); err != nil {
 		return err
 	}
-	features := services.New(&change.Store{Pool: pool, Clock: a.Enforcer.Now, Published: a.Enforcer.Sync}, a.Enforcer)
+	outbound, err := a.config.outbound()
+	if err != nil {
+		return err
+	}
+	outbound.PublicURL = cmp.Or(outbound.PublicURL, a.URL)
+	features := services.New(&change.Store{Pool: pool, Clock: a.Enforcer.Now, Published: a.Enforcer.Sync}, a.Enforcer, outbound)
 	if err := a.buildServers(ports, features); err != nil {
 		return err
 	}

@@ -20,7 +20,8 @@ const (
 	shortestSecretKey = 16
 )
 
-// checkSecretKey makes the first node's key the installation's, and refuses any other.
+// checkSecretKey makes the first node's key the installation's, and refuses any
+// other. It leaves the key in the settings.
 func checkSecretKey(ctx context.Context, db change.DB, settings *Settings) error {
 	key, source := settings.SecretKey, "HEADROOM_SECRET_KEY"
 	if key == "" {
@@ -34,6 +35,7 @@ func checkSecretKey(ctx context.Context, db change.DB, settings *Settings) error
 			return fmt.Errorf("cannot keep %s (%w): set HEADROOM_SECRET_KEY instead", source, err)
 		}
 	}
+	settings.SecretKey = key
 	mac := hmac.New(sha256.New, []byte(key))
 	mac.Write([]byte("headroom secret check"))
 	stored, err := store.New(db).InstallAdoptSecret(ctx, mac.Sum(nil))

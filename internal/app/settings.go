@@ -40,6 +40,9 @@ type Settings struct {
 	OIDCIssuer       string        `name:"oidc-issuer" placeholder:"URL" help:"The OpenID Connect provider of single sign-on. Needs a client id and a public URL."`
 	OIDCClientID     string        `name:"oidc-client-id" placeholder:"ID" help:"Headroom's client id at that provider."`
 	OIDCClientSecret string        `name:"oidc-client-secret" placeholder:"SECRET" help:"Headroom's client secret at that provider, unless it is a public client."`
+	SMTPURL          string        `name:"smtp-url" placeholder:"URL" help:"Mail server, as smtp://USER:PASSWORD@HOST:587 or smtps://. Unset: mail is off."`
+	MailFrom         string        `placeholder:"ADDRESS" help:"Sender of mail. Needed with a mail server."`
+	WebhookAllow     string        `placeholder:"LIST" help:"Addresses, addresses with a port, and networks that webhooks may reach although they are not public."`
 	CheckListen      string        `default:"127.0.0.1:8081" help:"Address of enforcement and /metrics."`
 	ProxyListen      string        `placeholder:"HOST:PORT" help:"Address of the built-in proxy. Needs an upstream."`
 	ProxyUpstream    string        `placeholder:"URL" help:"The API behind the built-in proxy."`
@@ -62,13 +65,15 @@ func wrong(flag, format string, args ...any) error {
 func (s *Settings) normalize() error {
 	for _, text := range []*string{
 		&s.DatabaseURL, &s.RedisURL, &s.SecretKey, &s.Listen, &s.PublicURL, &s.CheckListen, &s.ProxyListen, &s.ProxyUpstream,
-		&s.OIDCIssuer, &s.OIDCClientID, &s.OIDCClientSecret,
+		&s.OIDCIssuer, &s.OIDCClientID, &s.OIDCClientSecret, &s.SMTPURL, &s.MailFrom,
 	} {
 		*text = strings.TrimSpace(*text)
 	}
 	_, keySourcesErr := client.ParseKeySources(s.KeySources)
 	_, proxiesErr := s.trustedProxies()
+	_, outboundErr := s.outbound()
 	for _, err := range []error{
+		outboundErr,
 		proxiesErr,
 		s.checkOIDC(),
 		choose("mode", &s.Mode, "enforce", "observe"),

@@ -4,6 +4,7 @@ package services
 
 import (
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/alerts/webhook"
 	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/billing"
@@ -17,8 +18,10 @@ import (
 	"github.com/headroom/headroom/internal/insight/impact"
 	"github.com/headroom/headroom/internal/insight/search"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/mail"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/portal"
+	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -26,6 +29,8 @@ import (
 type Set struct {
 	Store    *change.Store
 	Enforcer *enforce.Enforcer
+	Queue    *queue.Queue
+	Mail     *mail.Service
 
 	Auth      *auth.Service
 	Audit     *audit.Service
@@ -44,8 +49,20 @@ type Set struct {
 	Portal    *portal.Service
 }
 
+// Outbound is what a node needs to send mail and webhooks.
+type Outbound struct {
+	SecretKey string
+	// PublicURL starts the links in mail.
+	PublicURL string
+	// Mail is nil when mail is off.
+	Mail         *mail.Server
+	WebhookAllow webhook.AllowList
+	// Demo sends no webhooks.
+	Demo bool
+}
+
 // New returns the features of a node.
-func New(store *change.Store, enforcer *enforce.Enforcer) *Set {
+func New(store *change.Store, enforcer *enforce.Enforcer, out Outbound) *Set {
 	s := &Set{
 		Store: store, Enforcer: enforcer,
 		Auth: auth.New(store), Audit: audit.New(store), Endpoints: endpoints.New(store), Plans: plans.New(store),
@@ -53,6 +70,8 @@ func New(store *change.Store, enforcer *enforce.Enforcer) *Set {
 		MoveIn: movein.New(store, enforcer), Insight: insight.New(store), Impact: impact.New(store), Search: search.New(store),
 	}
 	s.Portal = portal.New(store)
+	s.Queue = queue.New(store)
+	s.Mail = mail.New(s.Queue, out.Mail, out.SecretKey, out.PublicURL)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
 	return s
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/localdb"
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/migrations"
 )
 
@@ -75,7 +76,7 @@ var startShared = sync.OnceValue(func() (err error) {
 		return err
 	}
 	defer pool.Close()
-	return migrations.Up(ctx, pool)
+	return migrations.Up(ctx, pool, queue.Migrate)
 })
 
 func databaseURL(name string) string {

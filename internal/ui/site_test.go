@@ -48,7 +48,7 @@ func newEmptySite(t *testing.T) *site {
 	}))
 	t.Cleanup(func() { require.NoError(t, enforcer.Close(context.Background())) })
 	store.Published = enforcer.Sync
-	config := Config{Set: services.New(store, enforcer), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
+	config := Config{Set: services.New(store, enforcer, services.Outbound{}), Logger: slog.New(slog.NewTextHandler(t.Output(), nil))}
 	return &site{Config: config, t: t, clock: clock, router: (&handler{config}).router()}
 }
 
