@@ -67,13 +67,3 @@ UNION ALL
 SELECT account_id, plan_id, effective_at,
        lead(effective_at, 1, 'infinity') OVER (PARTITION BY account_id ORDER BY effective_at, id)
 FROM plan_changes WHERE cancelled_at IS NULL;
-
--- The currency of each price that has applied or will apply to an account.
-CREATE VIEW account_currencies AS
-SELECT s.account_id, p.currency
-FROM account_stints s
-JOIN plan_prices p ON p.plan_id = s.plan_id AND p.set_at <= s.until
-WHERE p.currency <> '' AND NOT EXISTS (
-    SELECT 1 FROM plan_prices newer
-    WHERE newer.plan_id = p.plan_id AND newer.id > p.id AND newer.set_at <= s.since
-);

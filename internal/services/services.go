@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/enforce"
@@ -32,21 +33,22 @@ type Set struct {
 	Queue    *queue.Queue
 	Mail     *mail.Service
 
-	Auth      *auth.Service
-	Audit     *audit.Service
-	Endpoints *endpoints.Service
-	Plans     *plans.Service
-	Accounts  *accounts.Service
-	Keys      *keys.Service
-	Grants    *grants.Service
-	Series    *series.Service
-	Billing   *billing.Service
-	Imports   *imports.Service
-	MoveIn    *movein.Service
-	Insight   *insight.Service
-	Impact    *impact.Service
-	Search    *search.Service
-	Portal    *portal.Service
+	Auth       *auth.Service
+	Audit      *audit.Service
+	Endpoints  *endpoints.Service
+	Plans      *plans.Service
+	Accounts   *accounts.Service
+	Keys       *keys.Service
+	Grants     *grants.Service
+	Series     *series.Service
+	Billing    *billing.Service
+	Statements *statements.Service
+	Imports    *imports.Service
+	MoveIn     *movein.Service
+	Insight    *insight.Service
+	Impact     *impact.Service
+	Search     *search.Service
+	Portal     *portal.Service
 }
 
 // Outbound is what a node needs to send mail and webhooks.
@@ -73,5 +75,6 @@ func New(store *change.Store, enforcer *enforce.Enforcer, out Outbound) *Set {
 	s.Queue = queue.New(store)
 	s.Mail = mail.New(s.Queue, out.Mail, out.SecretKey, out.PublicURL)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
+	s.Statements = statements.New(store, s.Billing)
 	return s
 }
