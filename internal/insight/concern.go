@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/client"
-	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/insight/forecast"
@@ -37,8 +35,8 @@ func Kinds() []Kind {
 const (
 	// throttledFor is how long after its last refusal an account counts as throttled.
 	throttledFor = 15 * time.Minute
-	// endingWithin is how near its end a grant is about to end.
-	endingWithin = 72 * time.Hour
+	// EndingWithin is how near its end a grant is about to end.
+	EndingWithin = 72 * time.Hour
 )
 
 // Concern is one reason that one account needs somebody.
@@ -69,11 +67,7 @@ func (s *Service) look(ctx context.Context, ids []int64, now time.Time) (map[int
 	if len(ids) == 0 {
 		return map[int64]finding{}, nil
 	}
-	list, err := accounts.Load(ctx, s.store.DB(ctx), ids)
-	if err != nil {
-		return nil, err
-	}
-	outlooks, err := s.outlooks(ctx, access.System(), list, now)
+	outlooks, err := s.Outlooks(ctx, ids, now)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +75,11 @@ func (s *Service) look(ctx context.Context, ids []int64, now time.Time) (map[int
 	if err != nil {
 		return nil, err
 	}
-	found := make(map[int64]finding, len(list))
+	found := make(map[int64]finding, len(outlooks))
 	for i := range outlooks {
 		o := &outlooks[i]
 		f := finding{Outlook: o}
-		if o.open(now) {
+		if o.Open(now) {
 			f.concerns = slices.Concat(o.quotaConcerns(), o.throttleConcerns(throttled[o.Account.ID], now), o.shiftConcerns())
 		}
 		found[o.Account.ID] = f
@@ -93,7 +87,8 @@ func (s *Service) look(ctx context.Context, ids []int64, now time.Time) (map[int
 	return found, nil
 }
 
-func (o *Outlook) open(now time.Time) bool { return !o.Account.Suspended && !o.Account.ClosedAt(now) }
+// Open reports whether the account is neither suspended nor closed.
+func (o *Outlook) Open(now time.Time) bool { return !o.Account.Suspended && !o.Account.ClosedAt(now) }
 
 func (o *Outlook) concern(kind Kind, at *time.Time, rank int64) Concern {
 	return Concern{Kind: kind, Account: o.Account.Slug, AccountName: o.Account.Name, At: at, Outlook: o, rank: rank}

@@ -34,6 +34,15 @@ func (s *Service) Outlook(ctx context.Context, actor access.Actor, account *acco
 	return outlooks[0], nil
 }
 
+// Outlooks returns those of many accounts, for a job. It checks no permission.
+func (s *Service) Outlooks(ctx context.Context, ids []int64, now time.Time) ([]Outlook, error) {
+	list, err := accounts.Load(ctx, s.store.DB(ctx), ids)
+	if err != nil {
+		return nil, err
+	}
+	return s.outlooks(ctx, access.System(), list, now)
+}
+
 // outlooks takes a fixed number of queries.
 func (s *Service) outlooks(ctx context.Context, actor access.Actor, list []accounts.Account, now time.Time) ([]Outlook, error) {
 	standings, err := s.billing.Standings(ctx, actor, list)

@@ -91,7 +91,7 @@ func (s *Service) Today(ctx context.Context, actor access.Actor, q Query) (Today
 }
 
 func (q Query) check(now time.Time) (store.ConcernListParams, error) {
-	params := store.ConcernListParams{Now: now, Soon: now.Add(endingWithin), Kind: string(q.Kind), ManagerID: q.ManagerID, Most: GroupSize}
+	params := store.ConcernListParams{Now: now, Soon: now.Add(EndingWithin), Kind: string(q.Kind), ManagerID: q.ManagerID, Most: GroupSize}
 	var problems fault.Fields
 	switch {
 	case q.Page < 0 || q.Page > maxPage:
@@ -139,7 +139,7 @@ func (f finding) find(kind Kind, ref int64, requests []grants.Request, now time.
 		}
 	}
 	for i := range f.Grants {
-		if g := &f.Grants[i].Grant; kind == GrantEnding && g.ID == ref && f.open(now) {
+		if g := &f.Grants[i].Grant; kind == GrantEnding && g.ID == ref && f.Open(now) {
 			c := f.concern(kind, g.EndsAt, g.EndsAt.Unix())
 			c.Grant = g
 			return c, true

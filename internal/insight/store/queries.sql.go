@@ -42,16 +42,9 @@ WITH concerns AS (
     SELECT 'request_waiting', r.account_id, r.id, r.id FROM grant_requests r
     WHERE r.state = 'waiting' AND (r.expires_at IS NULL OR r.expires_at > $2::timestamptz)
     UNION ALL
-    SELECT 'grant_ending', g.account_id, g.id, extract(epoch FROM g.ends_at)::bigint FROM grants g
-    WHERE g.revoked_at IS NULL AND g.spent_at IS NULL AND g.ends_at > $2::timestamptz AND g.ends_at <= $3::timestamptz
-      AND g.ends_at - $2::timestamptz <= $2::timestamptz - g.starts_at
-      AND (SELECT NOT a.suspended AND coalesce(a.ends_at, 'infinity') > $2::timestamptz FROM accounts a WHERE a.id = g.account_id)
-      AND NOT EXISTS (
-          SELECT FROM grants later
-          WHERE later.account_id = g.account_id AND later.id > g.id AND later.revoked_at IS NULL
-            AND later.starts_at <= g.ends_at AND coalesce(later.ends_at, 'infinity') > g.ends_at
-            AND (later.key_id IS NULL OR later.key_id = g.key_id)
-            AND (later.burst_tokens > 0 AND g.burst_tokens > 0 OR later.extra_units > 0 AND g.extra_units > 0))
+    SELECT 'grant_ending', g.account_id, g.id, extract(epoch FROM g.ends_at)::bigint FROM grants_running_out g
+    WHERE g.ends_at > $2::timestamptz AND g.ends_at <= $3::timestamptz
+      AND g.halfway_at <= $2::timestamptz AND g.open_until > $2::timestamptz
 ), numbered AS (
     SELECT c.kind, c.account_id, c.ref, count(*) OVER (PARTITION BY c.kind) AS total,
            (row_number() OVER (PARTITION BY c.kind ORDER BY c.rank, c.account_id, c.ref) - $4::bigint)::bigint AS place

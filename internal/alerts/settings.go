@@ -1,0 +1,160 @@
+package alerts
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/alerts/store"
+	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
+)
+
+// MostThresholds is how many an account may have.
+const MostThresholds = 8
+
+// Thresholds are the percentages of an account's allowance that raise an event.
+type Thresholds struct {
+	Percents []int32 `json:"thresholds" nullable:"false" doc:"Each from 1 to 100. Empty for none."`
+}
+
+// LoadThresholds returns those of each account, ascending. It checks no permission.
+func LoadThresholds(ctx context.Context, db change.DB, accountIDs []int64) (map[int64][]int32, error) {
+	rows, err := store.New(db).ThresholdList(ctx, accountIDs)
+	if err != nil {
+		return nil, fmt.Errorf("read thresholds: %w", err)
+	}
+	all := make(map[int64][]int32, len(accountIDs))
+	for _, id := range accountIDs {
+		all[id] = []int32{80, 100}
+	}
+	for _, row := range rows {
+		all[row.AccountID] = row.Percents
+	}
+	return all, nil
+}
+
+// Thresholds returns an account's.
+func (s *Service) Thresholds(ctx context.Context, actor access.Actor, accountID int64) (Thresholds, error) {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
+		return Thresholds{}, err
+	}
+	all, err := LoadThresholds(ctx, s.store.DB(ctx), []int64{accountID})
+	return Thresholds{all[accountID]}, err
+}
+
+// SetThresholds replaces an account's. One that usage has already passed raises
+// nothing until it is passed anew.
+func (s *Service) SetThresholds(ctx context.Context, actor access.Actor, accountID int64, in Thresholds) (Thresholds, error) {
+	after := Thresholds{append([]int32{}, slices.Compact(slices.Sorted(slices.Values(in.Percents)))...)}
+	return after, s.write(ctx, actor, access.Represent, accountID, func(ctx context.Context, tx *change.Tx) error {
+		if slices.ContainsFunc(after.Percents, func(p int32) bool { return p < 1 || p > 100 }) {
+			return fault.On(fault.Invalid, "thresholds", "must each be from 1 to 100")
+		}
+		if len(after.Percents) > MostThresholds {
+			return fault.On(fault.Invalid, "thresholds", "must be at most %d percentages", MostThresholds)
+		}
+		before, err := s.Thresholds(ctx, actor, accountID)
+		if err != nil {
+			return err
+		}
+		if err := store.New(tx).ThresholdPut(ctx, store.ThresholdPutParams{AccountID: accountID, Percents: after.Percents}); err != nil {
+			return fmt.Errorf("save thresholds: %w", err)
+		}
+		return change.Audit(ctx, tx, change.Entry[Thresholds]{
+			Action: "thresholds.set", Subject: strconv.FormatInt(accountID, 10), AccountID: accountID, Before: &before, After: &after,
+		})
+	})
+}
+
+// Manager is the Role of the one recipient who is staff.
+const Manager = "manager"
+
+// Recipient is someone who may get an account's alerts by email.
+type Recipient struct {
+	UserID    int64  `json:"user_id,string"`
+	Name      string `json:"name"`
+	Email     string `json:"email"`
+	Role      string `json:"role" enum:"owner,reader,manager"`
+	Confirmed bool   `json:"confirmed" doc:"A partner gets no alerts until they have signed in."`
+	Subscription
+}
+
+// Subscription is the emails that one person gets about one account.
+type Subscription struct {
+	Events []Type `json:"events" nullable:"false" doc:"Empty for none."`
+}
+
+// Recipients returns an account's members and, to staff, its manager.
+func (s *Service) Recipients(ctx context.Context, actor access.Actor, accountID int64) ([]Recipient, error) {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
+		return nil, err
+	}
+	rows, err := s.queries(ctx).RecipientList(ctx, accountID)
+	if err != nil {
+		return nil, fmt.Errorf("list recipients: %w", err)
+	}
+	list := []Recipient{}
+	for _, row := range rows {
+		r := Recipient{UserID: row.UserID, Name: row.Name, Email: row.Email, Role: row.Role, Confirmed: row.Confirmed}
+		if r.Events = convert[Type](row.Events); row.Events == nil {
+			r.Events = MailTypes()
+		}
+		if r.Role != Manager || actor.Can(access.Read) {
+			list = append(list, r)
+		}
+	}
+	return list, nil
+}
+
+func (s *Service) recipient(ctx context.Context, actor access.Actor, accountID, userID int64) (Recipient, error) {
+	list, err := s.Recipients(ctx, actor, accountID)
+	if err != nil {
+		return Recipient{}, err
+	}
+	i := slices.IndexFunc(list, func(r Recipient) bool { return r.UserID == userID })
+	if i < 0 {
+		return Recipient{}, fault.New(fault.NotFound, "That person gets no email about this account.")
+	}
+	return list[i], nil
+}
+
+// subscribing lets everyone choose their own emails, but not through a token that only reads.
+func subscribing(actor access.Actor, userID int64) access.Permission {
+	if actor.UserID == userID && actor.TokenID == 0 {
+		return access.Read
+	}
+	return access.Represent
+}
+
+// Subscriber returns a recipient to someone who may choose their emails.
+func (s *Service) Subscriber(ctx context.Context, actor access.Actor, accountID, userID int64) (Recipient, error) {
+	if err := actor.RequireOn(subscribing(actor, userID), accountID); err != nil {
+		return Recipient{}, err
+	}
+	return s.recipient(ctx, actor, accountID, userID)
+}
+
+// Subscribe chooses the emails of one of an account's Recipients.
+func (s *Service) Subscribe(ctx context.Context, actor access.Actor, accountID, userID int64, in Subscription) (r Recipient, err error) {
+	err = s.write(ctx, actor, subscribing(actor, userID), accountID, func(ctx context.Context, tx *change.Tx) error {
+		if r, err = s.recipient(ctx, actor, accountID, userID); err != nil {
+			return err
+		}
+		var fields fault.Fields
+		before := r.Subscription
+		if r.Events = choose(&fields, in.Events, MailTypes()); len(fields) > 0 {
+			return fields.Err()
+		}
+		err := store.New(tx).SubscriptionPut(ctx, store.SubscriptionPutParams{AccountID: accountID, UserID: userID, Events: convert[string](r.Events)})
+		if err != nil {
+			return fmt.Errorf("save subscription: %w", err)
+		}
+		return change.Audit(ctx, tx, change.Entry[Subscription]{
+			Action: "subscription.set", Subject: strconv.FormatInt(userID, 10), AccountID: accountID, Before: &before, After: &r.Subscription,
+		})
+	})
+	return r, err
+}
