@@ -17,6 +17,8 @@ func (a *App) scheduleJobs(s *services.Set) {
 		func(ctx context.Context) { s.Series.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Insight.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Queue.Run(ctx, a.logger) },
+		func(ctx context.Context) { s.Watch.Run(ctx, a.logger) },
+		a.every(time.Hour, "delete old alerts", s.Alerts.Cleanup),
 		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.Store) }),
 		a.every(time.Hour, "delete expired sessions", s.Auth.Cleanup),
 		a.every(time.Hour, "delete expired idempotency keys", func(ctx context.Context) error { return api.Cleanup(ctx, s.Store) }),

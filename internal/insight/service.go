@@ -42,24 +42,29 @@ const jobTimeout = 10 * time.Minute
 // accounts and sums large billing reports. Every node may run it.
 func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
 	var jobs sync.WaitGroup
-	repeat := func(interval time.Duration, failure string, step func(context.Context) error) {
-		for failing := false; ctx.Err() == nil; {
-			limited, cancel := context.WithTimeout(ctx, jobTimeout)
-			err := step(limited)
-			cancel()
-			if err != nil && !failing && ctx.Err() == nil {
-				logger.WarnContext(ctx, failure, "error", err)
-			}
-			failing = err != nil
-			select {
-			case <-ctx.Done():
-			case <-time.After(interval):
-			}
-		}
-	}
-	jobs.Go(func() { repeat(5*time.Second, "Today may fall behind until this passes.", s.Review) })
 	jobs.Go(func() {
-		repeat(2*time.Second, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
+		Repeat(ctx, logger, 5*time.Second, jobTimeout, "Today may fall behind until this passes.", s.Review)
+	})
+	jobs.Go(func() {
+		Repeat(ctx, logger, 2*time.Second, jobTimeout, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
 	})
 	jobs.Wait()
+}
+
+// Repeat runs step, with a pause after each run, until ctx ends. It logs the
+// first of a series of failures.
+func Repeat(ctx context.Context, logger *slog.Logger, pause, timeout time.Duration, failure string, step func(context.Context) error) {
+	for failing := false; ctx.Err() == nil; {
+		limited, cancel := context.WithTimeout(ctx, timeout)
+		err := step(limited)
+		cancel()
+		if err != nil && !failing && ctx.Err() == nil {
+			logger.WarnContext(ctx, failure, "error", err)
+		}
+		failing = err != nil
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
 }

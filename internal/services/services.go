@@ -4,6 +4,7 @@ package services
 
 import (
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/alerts"
 	"github.com/headroom/headroom/internal/alerts/webhook"
 	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
@@ -18,6 +19,7 @@ import (
 	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/impact"
 	"github.com/headroom/headroom/internal/insight/search"
+	"github.com/headroom/headroom/internal/insight/watch"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/mail"
 	"github.com/headroom/headroom/internal/plans"
@@ -48,6 +50,8 @@ type Set struct {
 	Insight    *insight.Service
 	Impact     *impact.Service
 	Search     *search.Service
+	Alerts     *alerts.Service
+	Watch      *watch.Service
 	Portal     *portal.Service
 }
 
@@ -74,6 +78,8 @@ func New(store *change.Store, enforcer *enforce.Enforcer, out Outbound) *Set {
 	s.Portal = portal.New(store)
 	s.Queue = queue.New(store)
 	s.Mail = mail.New(s.Queue, out.Mail, out.SecretKey, out.PublicURL)
+	s.Alerts = alerts.New(store, s.Queue, s.Mail, alerts.Config{SecretKey: out.SecretKey, Allow: out.WebhookAllow, Demo: out.Demo})
+	s.Watch = watch.New(store, s.Insight, s.Alerts)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
 	s.Statements = statements.New(store, s.Billing)
 	return s

@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,10 +23,10 @@ import (
 	"github.com/headroom/headroom/internal/insight/watch/store"
 )
 
-// Interval is how often a node should call Step.
-const Interval = 4 * time.Second
-
 const (
+	interval = 3 * time.Second
+	// stepTimeout ends a step whose connection has gone silent.
+	stepTimeout = 2 * time.Minute
 	// overlap covers the time between a row's stamp and its commit.
 	overlap = time.Minute
 	// longestPeriod is longer than one that bridges a change of calendar.
@@ -46,8 +47,13 @@ func New(store *change.Store, outlooks *insight.Service, raiser *alerts.Service)
 	return &Service{store: store, insight: outlooks, alerts: raiser}
 }
 
+// Run takes a Step every few seconds until ctx ends. Every node may run it.
+func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
+	insight.Repeat(ctx, logger, interval, stepTimeout, "Alerts wait until this passes.", s.Step)
+}
+
 // Step raises what is due. Of several nodes that call it at once, one does the
-// work and the others return. It leaves what takes longer than Interval to the next.
+// work and the others return. It leaves what takes longer than a few seconds to the next.
 func (s *Service) Step(ctx context.Context) error {
 	began := time.Now()
 	if err := s.alone(ctx, s.sweep); err != nil {
@@ -57,7 +63,7 @@ func (s *Service) Step(ctx context.Context) error {
 		more = false
 		err := s.alone(ctx, func(ctx context.Context, tx *change.Tx) error {
 			looked, err := s.look(ctx, tx)
-			more = looked == lookBatch && time.Since(began) < Interval
+			more = looked == lookBatch && time.Since(began) < interval
 			return err
 		})
 		if err != nil {
