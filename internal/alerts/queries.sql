@@ -102,3 +102,6 @@ SELECT account_id, percents FROM alert_thresholds WHERE account_id = ANY (@accou
 -- name: ThresholdPut :exec
 INSERT INTO alert_thresholds (account_id, percents) VALUES (@account_id, @percents)
 ON CONFLICT (account_id) DO UPDATE SET percents = excluded.percents;
+
+-- name: DeliveryGetOwner :one
+SELECT coalesce(account_id, 0)::bigint FROM alert_deliveries WHERE id = @id;

@@ -16,7 +16,7 @@ import (
 func (s *Service) CreateWebhook(ctx context.Context, actor access.Actor, owner int64, in WebhookInput) (w Webhook, secret string, err error) {
 	secret = webhook.NewSecret()
 	err = s.write(ctx, actor, access.Represent, owner, func(ctx context.Context, tx *change.Tx) error {
-		if err := s.check(&in); err != nil {
+		if err := s.check(&in, ""); err != nil {
 			return err
 		}
 		others, err := store.New(tx).WebhookList(ctx, owner)
@@ -42,9 +42,10 @@ func (s *Service) CreateWebhook(ctx context.Context, actor access.Actor, owner i
 }
 
 // UpdateWebhook keeps the secret. Deliveries that are still pending go to the new URL.
-func (s *Service) UpdateWebhook(ctx context.Context, actor access.Actor, owner, id int64, in WebhookInput) (Webhook, error) {
-	return s.edit(ctx, actor, owner, id, "webhook.update", func(ctx context.Context, tx *change.Tx, _ store.Webhook) (store.Webhook, error) {
-		if err := s.check(&in); err != nil {
+func (s *Service) UpdateWebhook(ctx context.Context, actor access.Actor, owner, id int64, update WebhookUpdate) (Webhook, error) {
+	return s.edit(ctx, actor, owner, id, "webhook.update", func(ctx context.Context, tx *change.Tx, row store.Webhook) (store.Webhook, error) {
+		in := update.over(&row)
+		if err := s.check(&in, row.Url); err != nil {
 			return store.Webhook{}, err
 		}
 		return store.New(tx).WebhookUpdate(ctx, store.WebhookUpdateParams{

@@ -1,6 +1,7 @@
 package alerts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ const (
 	secretOverlap = 24 * time.Hour
 )
 
+var errNoWebhook = fault.New(fault.NotFound, "There is no such webhook.")
+
 // Webhook is a URL that gets events.
 type Webhook struct {
 	ID             int64      `json:"id,string"`
@@ -42,10 +45,27 @@ type WebhookInput struct {
 	Enabled     *bool  `json:"enabled,omitempty" doc:"Default: true."`
 }
 
-func (s *Service) check(in *WebhookInput) error {
+// WebhookUpdate changes what it names.
+type WebhookUpdate struct {
+	URL         *string `json:"url,omitempty"`
+	Description *string `json:"description,omitempty"`
+	Events      *[]Type `json:"events,omitempty" doc:"Empty for every type."`
+	Enabled     *bool   `json:"enabled,omitempty"`
+}
+
+func (u WebhookUpdate) over(row *store.Webhook) WebhookInput {
+	return WebhookInput{
+		URL: *cmp.Or(u.URL, &row.Url), Description: *cmp.Or(u.Description, &row.Description),
+		Events: *cmp.Or(u.Events, new(convert[Type](row.Events))), Enabled: cmp.Or(u.Enabled, &row.Enabled),
+	}
+}
+
+// check lets a URL stay that is already saved, so that a webhook which the
+// allow-list no longer admits can still be switched off.
+func (s *Service) check(in *WebhookInput, saved string) error {
 	var fields fault.Fields
 	in.URL, in.Description = strings.TrimSpace(in.URL), strings.TrimSpace(in.Description)
-	if fields.Text("url", in.URL, 2000); len(fields) == 0 {
+	if fields.Text("url", in.URL, 2000); len(fields) == 0 && in.URL != saved {
 		if err := s.config.Allow.CheckURL(in.URL); err != nil {
 			fields.Add("url", "%s", err)
 		}
@@ -121,13 +141,25 @@ func (s *Service) Webhook(ctx context.Context, actor access.Actor, owner, id int
 	return s.shown(&row), err
 }
 
+// WebhookOwner returns whose a webhook is, to staff.
+func (s *Service) WebhookOwner(ctx context.Context, actor access.Actor, id int64) (int64, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return 0, err
+	}
+	row, err := s.queries(ctx).WebhookGet(ctx, id)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, errNoWebhook
+	}
+	return ownerOf(&row), err
+}
+
 func (s *Service) webhook(ctx context.Context, owner, id int64) (store.Webhook, error) {
 	row, err := s.queries(ctx).WebhookGet(ctx, id)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return store.Webhook{}, fmt.Errorf("get webhook: %w", err)
 	}
 	if err != nil || ownerOf(&row) != owner || row.RemovedAt != nil {
-		return store.Webhook{}, fault.New(fault.NotFound, "There is no such webhook.")
+		return store.Webhook{}, errNoWebhook
 	}
 	return row, nil
 }

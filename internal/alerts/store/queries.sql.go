@@ -88,6 +88,17 @@ func (q *Queries) DeliveryFanOut(ctx context.Context, arg DeliveryFanOutParams) 
 	return items, nil
 }
 
+const deliveryGetOwner = `-- name: DeliveryGetOwner :one
+SELECT coalesce(account_id, 0)::bigint FROM alert_deliveries WHERE id = $1
+`
+
+func (q *Queries) DeliveryGetOwner(ctx context.Context, id int64) (int64, error) {
+	row := q.db.QueryRow(ctx, deliveryGetOwner, id)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const deliveryGetToSend = `-- name: DeliveryGetToSend :one
 SELECT d.state, d.manual, d.webhook_id, d.user_id, e.public_id::text AS public_id, e.account_id, e.type, e.data, e.raised_at,
        coalesce((SELECT b.name FROM brand b), '')::text AS company
