@@ -53,6 +53,7 @@ func New(config Config) (http.Handler, error) {
 	s.routeAccounts()
 	s.routeKeys()
 	s.routeGrants()
+	s.routeAlerts()
 	s.routeUsage()
 	s.routeReports()
 	s.routePeople()

@@ -63,6 +63,7 @@ func (h *handler) route(e *echo.Echo) {
 	h.routePeople(g)
 	h.routeAccounts(g)
 	h.routeGrants(g)
+	h.routeAlerts(g)
 	h.routePlans(g)
 	h.routeEndpoints(g)
 	h.routeBilling(g)
