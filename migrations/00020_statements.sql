@@ -39,7 +39,6 @@ CREATE INDEX statements_currency ON statements (currency, month, id);
 CREATE INDEX statements_big_change ON statements (month, id) WHERE big_change;
 CREATE INDEX statements_unbilled ON statements (month, id) WHERE unbilled <> 0;
 
--- One waits for a statement until a line refers to it.
 CREATE TABLE adjustments (
     id           bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     kind         text        NOT NULL CHECK (kind IN ('late_usage', 'credit', 'debit')),
@@ -59,6 +58,13 @@ CREATE TABLE adjustments (
     created_at   timestamptz NOT NULL
 );
 CREATE INDEX adjustments_account ON adjustments (account_id, period_start);
+
+-- The adjustments that no line refers to yet.
+CREATE TABLE waiting_adjustments (
+    account_id    bigint NOT NULL,
+    adjustment_id bigint NOT NULL REFERENCES adjustments,
+    PRIMARY KEY (account_id, adjustment_id)
+);
 
 CREATE TABLE statement_lines (
     statement_id  bigint      NOT NULL REFERENCES statements,
@@ -115,7 +121,6 @@ CREATE TABLE statement_totals (
 );
 
 -- One row for each account: the next period to freeze, and when to look at it.
--- Only a transaction that has locked the account's row writes here.
 CREATE TABLE statement_schedule (
     account_id   bigint PRIMARY KEY,
     -- These three are null until the first look, and once a closed account has had its last statement.
@@ -156,15 +161,17 @@ CREATE TABLE late_usage_hints (
 
 -- Whoever adds units to a period writes its row of kind 1, usage.Included. The
 -- test is whether the period has ended, not whether it is frozen, so a flush that
--- races the freeze leaves a hint too. The update changes nothing, but locks the
--- hint, so that nobody takes it before this usage can be read.
+-- races the freeze leaves a hint too. No period is as short as 14 days, which
+-- spares the new one hints while the old one waits. The update changes nothing,
+-- but locks the hint, so that nobody takes it before this usage can be read.
 -- +goose StatementBegin
 CREATE FUNCTION hint_late_usage() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     INSERT INTO late_usage_hints (account_id, period)
     SELECT DISTINCT c.account_id, c.period FROM written c
     WHERE c.kind = 1 AND (
-        SELECT c.period >= date_part('epoch', s.period_start) AND c.updated_at < s.period_end
+        SELECT c.period >= date_part('epoch', s.period_start)
+           AND c.updated_at < greatest(s.period_end, to_timestamp(c.period) + interval '14 days')
         FROM statement_schedule s WHERE s.account_id = c.account_id) IS NOT TRUE
     ON CONFLICT (account_id, period) DO UPDATE SET period = excluded.period;
     RETURN NULL;

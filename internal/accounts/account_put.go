@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/headroom/headroom/internal/accounts/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/period"
 )
 
 // Saved is the outcome of Put.
@@ -50,21 +48,14 @@ func (s *Service) Put(ctx context.Context, actor access.Actor, slug string, in I
 
 // create returns the zero Saved if another change took the slug first.
 func create(ctx context.Context, tx *change.Tx, actor access.Actor, slug string, in Input) (Saved, error) {
-	var problems fault.Fields
-	problems.Slug("slug", slug)
-	defaults := Account{
-		Slug: slug, StartsAt: tx.Now.Truncate(time.Second),
-		Calendar: period.New(period.Rule{Anchor: tx.Now, Zone: time.UTC}),
-	}
-	account, rule := in.applied(&problems, defaults)
-	if err := check(ctx, tx, actor, &problems, defaults, account); err != nil {
+	account, problems := in.newAccount(slug, tx.Now)
+	if err := check(ctx, tx, actor, &problems, Account{}, account); err != nil {
 		return Saved{}, err
 	}
 	plan, err := planFor(ctx, tx, account, account.Plan)
 	if err != nil {
 		return Saved{}, err
 	}
-	account.setCalendar(period.New(rule))
 	id, err := store.New(tx).AccountInsert(ctx, store.AccountInsertParams{
 		Slug: slug, Name: account.Name, PlanID: plan.ID, Anchor: account.BillingAnchor, Zone: account.TimeZone,
 		ManagerID: account.ManagerID, StartsAt: account.StartsAt, EndsAt: account.EndsAt,
@@ -99,7 +90,7 @@ func update(ctx context.Context, tx *change.Tx, actor access.Actor, old Account,
 	if reflect.DeepEqual(account, old) {
 		return old, nil
 	}
-	if err := checkHistory(actor, old, account, tx.Now); err != nil {
+	if err := checkHistory(ctx, tx, actor, old, account); err != nil {
 		return Account{}, err
 	}
 	if old.ClosedAt(tx.Now) && !account.ClosedAt(*old.EndsAt) {

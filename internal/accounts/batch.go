@@ -3,12 +3,9 @@ package accounts
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/change"
-	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
 )
 
@@ -29,17 +26,13 @@ func NewBatch(tx *change.Tx, actor access.Actor) *Batch {
 
 // Add checks a new account on the plan that the input names. Insert sets its id.
 func (b *Batch) Add(ctx context.Context, slug string, in Input, plan plans.Plan) (*Account, error) {
-	var problems fault.Fields
-	problems.Slug("slug", slug)
-	defaults := Account{
-		Slug: slug, StartsAt: b.tx.Now.Truncate(time.Second), CreatedAt: b.tx.Now, PlanName: plan.Name,
-		Calendar: period.New(period.Rule{Anchor: b.tx.Now, Zone: time.UTC}), Stints: []Stint{{PlanID: plan.ID, Since: b.tx.Now}},
-	}
-	account, rule := in.applied(&problems, defaults)
+	account, problems := in.newAccount(slug, b.tx.Now)
+	account.PlanName, account.Stints = plan.Name, []Stint{{PlanID: plan.ID, Since: b.tx.Now}}
+	var checked Account
 	if account.ManagerID != nil && b.managers[*account.ManagerID] {
-		defaults.ManagerID = account.ManagerID
+		checked.ManagerID = account.ManagerID
 	}
-	if err := check(ctx, b.tx, b.actor, &problems, defaults, account); err != nil {
+	if err := check(ctx, b.tx, b.actor, &problems, checked, account); err != nil {
 		return nil, err
 	}
 	if account.ManagerID != nil {
@@ -48,7 +41,6 @@ func (b *Batch) Add(ctx context.Context, slug string, in Input, plan plans.Plan)
 	if err := checkPlan(ctx, b.tx, account, plan); err != nil {
 		return nil, err
 	}
-	account.setCalendar(period.New(rule))
 	b.accounts = append(b.accounts, &account)
 	return &account, nil
 }

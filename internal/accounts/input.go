@@ -22,7 +22,7 @@ type Input struct {
 	BillingAnchor *time.Time `json:"billing_anchor,omitempty" doc:"Any period boundary; the default is now. A change takes effect at the next boundary."`
 	TimeZone      *string    `json:"time_zone,omitempty" doc:"An IANA name; the default is UTC. A change takes effect at the next boundary."`
 	ManagerID     *string    `json:"manager_id,omitempty" nullable:"true" doc:"The id of a manager or an admin; null for nobody."`
-	StartsAt      *time.Time `json:"starts_at,omitempty" doc:"When billing starts; the default is now."`
+	StartsAt      *time.Time `json:"starts_at,omitempty" doc:"When billing starts; the default is now. Past periods get statements at once, unless it is over a year before the account is added."`
 	EndsAt        *time.Time `json:"ends_at,omitempty" nullable:"true" doc:"When the account closes; null for never."`
 	Suspended     *bool      `json:"suspended,omitempty"`
 	Observe       *bool      `json:"observe,omitempty" doc:"Let calls over a limit pass, and record them. Only admins may change it."`
@@ -48,6 +48,21 @@ func (in *Input) UnmarshalJSON(data []byte) error {
 	null := []byte("null")
 	in.ClearManager, in.ClearEndsAt = bytes.Equal(raw.ManagerID, null), bytes.Equal(raw.EndsAt, null)
 	return nil
+}
+
+// newAccount returns the account that the input makes at now, with the defaults
+// for what it leaves out, and the problems that need no database to find.
+func (in Input) newAccount(slug string, now time.Time) (Account, fault.Fields) {
+	var problems fault.Fields
+	problems.Slug("slug", slug)
+	account, rule := in.applied(&problems, Account{
+		Slug: slug, StartsAt: now.Truncate(time.Second), CreatedAt: now,
+		Calendar: period.New(period.Rule{Anchor: now, Zone: time.UTC}),
+	})
+	if len(problems) == 0 {
+		account.setCalendar(period.New(rule))
+	}
+	return account, problems
 }
 
 // applied returns the account with the input in place, and the rule that its

@@ -2,9 +2,12 @@ package accounts
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts/store"
+	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
 )
@@ -48,18 +51,39 @@ func (s *Service) Periods(ctx context.Context, actor access.Actor, slug string, 
 const closingDelay = 5 * time.Minute
 
 // checkHistory refuses to move an account's start or end into or out of a
-// period that is final. Until a period has become final since the account was
-// created, an admin may correct its dates freely. Nobody else may move them
-// across time that has passed, which would add or erase charges.
-func checkHistory(actor access.Actor, old, account Account, now time.Time) error {
-	if field := movedBefore(now.Add(-closingDelay), old, account); field != "" && !actor.Can(access.Administer) {
+// period that is final: one that has a statement, or whose wait has ended since
+// the account was created. Until there is one, an admin may correct the dates
+// freely. Nobody else may move them across time that has passed, which would add
+// or erase charges. The account is locked, so nothing is frozen meanwhile.
+//
+// No other edit can reach a final period: changes of plan, price, anchor and
+// zone never take effect in the past.
+func checkHistory(ctx context.Context, tx *change.Tx, actor access.Actor, old, account Account) error {
+	if field := movedBefore(tx.Now.Add(-closingDelay), old, account); field != "" && !actor.Can(access.Administer) {
 		return fault.On(fault.Forbidden, field, "would change what is billed for time that has passed, which needs an admin")
 	}
-	final := old.Calendar.At(now.Add(-LateUsageWait)).Start
-	if field := movedBefore(final, old, account); field != "" && old.CreatedAt.Before(final) {
+	final, err := store.New(tx).AccountFrozenUntil(ctx, old.ID)
+	if err != nil {
+		return fmt.Errorf("find account's last statement: %w", err)
+	}
+	if waited := old.Calendar.At(tx.Now.Add(-LateUsageWait)).Start; old.CreatedAt.Before(waited) && waited.After(final) {
+		final = waited
+	}
+	if field := movedBefore(final, old, account); field != "" {
 		return fault.On(fault.Conflict, field, "can't change what was billed: periods before %s are final", final.Format(time.RFC3339))
 	}
 	return nil
+}
+
+// FirstBilled returns the time from which the account's periods get statements.
+// That is its start, unless the start is over a year before the account was
+// added: such a date says how long the partner has been a customer, and other
+// books have billed that time.
+func (a *Account) FirstBilled() time.Time {
+	if a.StartsAt.Before(a.CreatedAt.AddDate(-1, 0, 0)) {
+		return a.CreatedAt
+	}
+	return a.StartsAt
 }
 
 // movedBefore names the date whose change alters the bill for the time before limit, if any does.

@@ -93,3 +93,7 @@ RETURNING id, slug;
 -- name: PlanListOpenTo :many
 SELECT p.id FROM plans p
 WHERE p.archived_at IS NULL AND (p.private_to IS NULL OR p.private_to = (SELECT a.id FROM accounts a WHERE a.slug = @slug));
+
+-- The start of Unix time for an account that has no statement.
+-- name: AccountFrozenUntil :one
+SELECT coalesce(max(period_end), 'epoch')::timestamptz FROM statements WHERE account_id = @account_id AND kind = 'period';

@@ -10,8 +10,8 @@ import (
 // Amounts are worked out as exact fractions, since a prorated price is no
 // finite decimal, and are kept as decimal strings.
 
-// minorDigits returns the decimals of a currency, and 2 for none.
-func minorDigits(code string) int {
+// MinorDigits returns the decimals of a currency, and 2 for none.
+func MinorDigits(code string) int {
 	if digits, ok := currency.GetDigits(code); ok {
 		return int(digits)
 	}
@@ -25,18 +25,19 @@ func charge(price string, quantity *big.Rat, code string) (string, error) {
 		return "", fmt.Errorf("the price %q is no decimal", price)
 	}
 	// The sum turns the "-0.00" of a tiny credit into "0.00".
-	return sum(code, amount.Mul(amount, quantity).FloatString(minorDigits(code))), nil
+	return SumIn(code, amount.Mul(amount, quantity).FloatString(MinorDigits(code))), nil
 }
 
-// sum adds amounts that charge or sum returned. An empty amount is zero.
-func sum(code string, amounts ...string) string {
+// SumIn adds amounts that need no rounding, and writes the sum with exactly the
+// currency's decimals. An empty amount is zero.
+func SumIn(code string, amounts ...string) string {
 	var total, term big.Rat
 	for _, amount := range amounts {
 		if _, ok := term.SetString(amount); ok {
 			total.Add(&total, &term)
 		}
 	}
-	return total.FloatString(minorDigits(code))
+	return total.FloatString(MinorDigits(code))
 }
 
 // Amounts is what is owed, by kind of line. Each is a decimal with exactly the
@@ -52,8 +53,8 @@ type Amounts struct {
 
 // add adds amounts of the same currency.
 func (a *Amounts) add(other Amounts) {
-	a.BaseAmount = sum(a.Currency, a.BaseAmount, other.BaseAmount)
-	a.GrantsAmount = sum(a.Currency, a.GrantsAmount, other.GrantsAmount)
-	a.OverageAmount = sum(a.Currency, a.OverageAmount, other.OverageAmount)
-	a.TotalAmount = sum(a.Currency, a.BaseAmount, a.GrantsAmount, a.OverageAmount)
+	a.BaseAmount = SumIn(a.Currency, a.BaseAmount, other.BaseAmount)
+	a.GrantsAmount = SumIn(a.Currency, a.GrantsAmount, other.GrantsAmount)
+	a.OverageAmount = SumIn(a.Currency, a.OverageAmount, other.OverageAmount)
+	a.TotalAmount = SumIn(a.Currency, a.BaseAmount, a.GrantsAmount, a.OverageAmount)
 }

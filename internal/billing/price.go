@@ -44,6 +44,10 @@ type Line struct {
 	Kind LineKind
 	// PlanID is 0 for a grant, and GrantID for all else.
 	PlanID, GrantID int64
+	// From and To are the time on the plan, for a base price.
+	From, To time.Time
+	// Before is how much of the period's overage came before that of this line.
+	Before int64
 	// Price is for a month of the plan, for the grant, or for a unit.
 	Price string
 	// Quantity is the share of a month, 1, or the units.
@@ -84,9 +88,9 @@ func Price(b Basis) (Charges, error) {
 		byKind[line.Kind] = append(byKind[line.Kind], line.Amount)
 	}
 	c.add(Amounts{
-		BaseAmount:    sum(c.Currency, byKind[BaseLine]...),
-		GrantsAmount:  sum(c.Currency, byKind[GrantLine]...),
-		OverageAmount: sum(c.Currency, byKind[OverageLine]...),
+		BaseAmount:    SumIn(c.Currency, byKind[BaseLine]...),
+		GrantsAmount:  SumIn(c.Currency, byKind[GrantLine]...),
+		OverageAmount: SumIn(c.Currency, byKind[OverageLine]...),
 	})
 	return c, nil
 }
@@ -111,7 +115,7 @@ func (b Basis) baseLines() []Line {
 		}
 		if price := b.Plans[stint.PlanID].PriceAt(b.Account.PricedAt(from)); !price.Free() {
 			lines = append(lines, Line{
-				Kind: BaseLine, PlanID: stint.PlanID, Price: price.Base, currency: price.Currency,
+				Kind: BaseLine, PlanID: stint.PlanID, From: from, To: to, Price: price.Base, currency: price.Currency,
 				Quantity: big.NewRat(int64(to.Sub(from)), monthSeconds*int64(time.Second)),
 			})
 		}
@@ -155,9 +159,11 @@ func (b Basis) overageLines() ([]Line, error) {
 			if tier.UpTo != nil {
 				high = *tier.UpTo
 			}
-			if units := min(max(count+used.Units, low), high) - min(max(count, low), high); units != 0 {
+			before := min(max(count, low), high)
+			if units := min(max(count+used.Units, low), high) - before; units != 0 {
 				lines = append(lines, Line{
-					Kind: OverageLine, PlanID: planID, Price: tier.PerUnit, currency: price.Currency, Quantity: big.NewRat(units, 1),
+					Kind: OverageLine, PlanID: planID, Before: before, Price: tier.PerUnit, currency: price.Currency,
+					Quantity: big.NewRat(units, 1),
 				})
 			}
 			low = high

@@ -59,6 +59,18 @@ func (q *Queries) AccountFind(ctx context.Context, slug string) (int64, error) {
 	return id, err
 }
 
+const accountFrozenUntil = `-- name: AccountFrozenUntil :one
+SELECT coalesce(max(period_end), 'epoch')::timestamptz FROM statements WHERE account_id = $1 AND kind = 'period'
+`
+
+// The start of Unix time for an account that has no statement.
+func (q *Queries) AccountFrozenUntil(ctx context.Context, accountID int64) (time.Time, error) {
+	row := q.db.QueryRow(ctx, accountFrozenUntil, accountID)
+	var column_1 time.Time
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const accountInsert = `-- name: AccountInsert :one
 INSERT INTO accounts (slug, name, first_plan_id, first_anchor, first_zone, manager_id,
                       starts_at, ends_at, suspended, observe, created_at)

@@ -69,6 +69,13 @@ const (
 	Debit     LineKind = "debit"
 )
 
+var lineLabels = map[LineKind]string{
+	Base: "Base price", Grant: "Grant", Overage: "Overage", LateUsage: "Late usage", Credit: "Credit", Debit: "Debit",
+}
+
+// Label names the kind for people.
+func (k LineKind) Label() string { return lineLabels[k] }
+
 // Line is one charge or credit of a statement.
 type Line struct {
 	Position    int32    `json:"position" doc:"Counts from 1."`

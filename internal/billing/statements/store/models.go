@@ -3,3 +3,8 @@
 //   sqlc v1.31.1
 
 package store
+
+type LateUsageHint struct {
+	AccountID int64
+	Period    int64
+}

@@ -10,6 +10,253 @@ import (
 	"time"
 )
 
+const accountLock = `-- name: AccountLock :exec
+SELECT FROM accounts WHERE id = $1 FOR NO KEY UPDATE
+`
+
+func (q *Queries) AccountLock(ctx context.Context, id int64) error {
+	_, err := q.db.Exec(ctx, accountLock, id)
+	return err
+}
+
+const accountLockDue = `-- name: AccountLockDue :many
+SELECT a.id FROM accounts a
+WHERE a.id = ANY (ARRAY(
+    SELECT s.account_id FROM statement_schedule s WHERE s.account_id = ANY ($1::bigint[]) AND s.due_at <= $2::timestamptz
+    UNION
+    SELECT h.account_id FROM late_usage_hints h WHERE h.account_id = ANY ($1::bigint[])))
+FOR NO KEY UPDATE SKIP LOCKED
+`
+
+type AccountLockDueParams struct {
+	Ids []int64
+	Now time.Time
+}
+
+// Leaves out those that another node has dealt with, and those being edited.
+func (q *Queries) AccountLockDue(ctx context.Context, arg AccountLockDueParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, accountLockDue, arg.Ids, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const adjustmentFind = `-- name: AdjustmentFind :many
+SELECT j.id, j.kind, j.account_id, (SELECT a.slug FROM accounts a WHERE a.id = j.account_id)::text AS account,
+       (SELECT a.name FROM accounts a WHERE a.id = j.account_id)::text AS account_name,
+       j.period_start, j.period_end, j.time_zone, j.included, j.granted, j.overage, j.unbilled,
+       j.currency, j.amount::text AS amount, j.reason, j.author_id, j.created_at,
+       coalesce((SELECT u.name FROM users u WHERE u.id = j.author_id), '')::text AS author_name,
+       coalesce((SELECT l.statement_id FROM statement_lines l WHERE l.adjustment_id = j.id), 0)::bigint AS statement_id
+FROM adjustments j
+WHERE j.id < $1
+  AND ($2::bigint[] IS NULL OR j.account_id = ANY ($2::bigint[]))
+  AND ($3::timestamptz IS NULL OR j.period_start = $3::timestamptz)
+  AND (NOT $4::boolean OR j.id = ANY (ARRAY(
+        SELECT w.adjustment_id FROM waiting_adjustments w
+        WHERE $2::bigint[] IS NULL OR w.account_id = ANY ($2::bigint[]))))
+ORDER BY j.id DESC LIMIT $5::bigint
+`
+
+type AdjustmentFindParams struct {
+	Below       int64
+	AccountIds  []int64
+	PeriodStart *time.Time
+	Waiting     bool
+	Most        int64
+}
+
+type AdjustmentFindRow struct {
+	ID          int64
+	Kind        string
+	AccountID   int64
+	Account     string
+	AccountName string
+	PeriodStart time.Time
+	PeriodEnd   time.Time
+	TimeZone    string
+	Included    int64
+	Granted     int64
+	Overage     int64
+	Unbilled    int64
+	Currency    string
+	Amount      string
+	Reason      string
+	AuthorID    *int64
+	CreatedAt   time.Time
+	AuthorName  string
+	StatementID int64
+}
+
+func (q *Queries) AdjustmentFind(ctx context.Context, arg AdjustmentFindParams) ([]AdjustmentFindRow, error) {
+	rows, err := q.db.Query(ctx, adjustmentFind,
+		arg.Below,
+		arg.AccountIds,
+		arg.PeriodStart,
+		arg.Waiting,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AdjustmentFindRow
+	for rows.Next() {
+		var i AdjustmentFindRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.Kind,
+			&i.AccountID,
+			&i.Account,
+			&i.AccountName,
+			&i.PeriodStart,
+			&i.PeriodEnd,
+			&i.TimeZone,
+			&i.Included,
+			&i.Granted,
+			&i.Overage,
+			&i.Unbilled,
+			&i.Currency,
+			&i.Amount,
+			&i.Reason,
+			&i.AuthorID,
+			&i.CreatedAt,
+			&i.AuthorName,
+			&i.StatementID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const freezeLock = `-- name: FreezeLock :exec
+SELECT pg_advisory_xact_lock(hashtext('headroom statements'))
+`
+
+func (q *Queries) FreezeLock(ctx context.Context) error {
+	_, err := q.db.Exec(ctx, freezeLock)
+	return err
+}
+
+const hintListAccounts = `-- name: HintListAccounts :many
+SELECT DISTINCT h.account_id FROM late_usage_hints h
+WHERE h.account_id > $1 AND (SELECT s.failed_at IS NULL FROM statement_schedule s WHERE s.account_id = h.account_id)
+ORDER BY h.account_id LIMIT $2::bigint
+`
+
+type HintListAccountsParams struct {
+	After int64
+	Most  int64
+}
+
+// An account that failed waits for its due time, whatever its hints.
+func (q *Queries) HintListAccounts(ctx context.Context, arg HintListAccountsParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, hintListAccounts, arg.After, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var account_id int64
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const hintTake = `-- name: HintTake :many
+DELETE FROM late_usage_hints WHERE ctid = ANY (ARRAY(
+    SELECT h.ctid FROM late_usage_hints h WHERE h.account_id = ANY ($1::bigint[]) FOR UPDATE SKIP LOCKED))
+RETURNING account_id, period
+`
+
+// A hint that a flush has locked stays for the next round.
+func (q *Queries) HintTake(ctx context.Context, ids []int64) ([]LateUsageHint, error) {
+	rows, err := q.db.Query(ctx, hintTake, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LateUsageHint
+	for rows.Next() {
+		var i LateUsageHint
+		if err := rows.Scan(&i.AccountID, &i.Period); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const ledgerFirstUsed = `-- name: LedgerFirstUsed :many
+SELECT w.account_id::bigint AS account_id, c.period
+FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS period) w
+CROSS JOIN LATERAL (
+    SELECT u.period FROM usage_counters u
+    WHERE u.account_id = w.account_id AND u.period >= greatest(w.period, 1) AND u.kind IN (1, 2, 8, 10) AND u.total <> 0
+    ORDER BY u.period LIMIT 1
+) c
+`
+
+type LedgerFirstUsedParams struct {
+	Accounts []int64
+	Periods  []int64
+}
+
+type LedgerFirstUsedRow struct {
+	AccountID int64
+	Period    int64
+}
+
+// Each account's first period from a given one on that has units. The kinds are
+// those of included, overage, granted and unbilled units.
+func (q *Queries) LedgerFirstUsed(ctx context.Context, arg LedgerFirstUsedParams) ([]LedgerFirstUsedRow, error) {
+	rows, err := q.db.Query(ctx, ledgerFirstUsed, arg.Accounts, arg.Periods)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []LedgerFirstUsedRow
+	for rows.Next() {
+		var i LedgerFirstUsedRow
+		if err := rows.Scan(&i.AccountID, &i.Period); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const lineLoad = `-- name: LineLoad :many
 SELECT statement_id, position, kind, description, covers_from, covers_to, quantity::text AS quantity,
        coalesce(price::text, '')::text AS price, amount::text AS amount, grant_id, adjustment_id
@@ -52,6 +299,272 @@ func (q *Queries) LineLoad(ctx context.Context, ids []int64) ([]LineLoadRow, err
 			&i.Amount,
 			&i.GrantID,
 			&i.AdjustmentID,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const monthInUse = `-- name: MonthInUse :one
+SELECT (EXISTS (SELECT FROM statement_totals t WHERE t.month = $1::text)
+     OR EXISTS (SELECT FROM statement_schedule s WHERE s.month = $1::text))::boolean
+`
+
+func (q *Queries) MonthInUse(ctx context.Context, month string) (bool, error) {
+	row := q.db.QueryRow(ctx, monthInUse, month)
+	var column_1 bool
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const scheduleCount = `-- name: ScheduleCount :one
+SELECT count(*) FILTER (WHERE month = $1::text AND period_end > $2::timestamptz) AS open,
+       count(*) FILTER (WHERE month = $1::text AND period_end <= $2::timestamptz) AS waiting,
+       count(*) FILTER (WHERE month < $1::text) AS earlier
+FROM statement_schedule WHERE month <= $1::text
+`
+
+type ScheduleCountParams struct {
+	Month string
+	Now   time.Time
+}
+
+type ScheduleCountRow struct {
+	Open    int64
+	Waiting int64
+	Earlier int64
+}
+
+func (q *Queries) ScheduleCount(ctx context.Context, arg ScheduleCountParams) (ScheduleCountRow, error) {
+	row := q.db.QueryRow(ctx, scheduleCount, arg.Month, arg.Now)
+	var i ScheduleCountRow
+	err := row.Scan(&i.Open, &i.Waiting, &i.Earlier)
+	return i, err
+}
+
+const scheduleFail = `-- name: ScheduleFail :exec
+UPDATE statement_schedule SET failed_at = coalesce(failed_at, $1::timestamptz), due_at = $2::timestamptz
+WHERE account_id = $3
+`
+
+type ScheduleFailParams struct {
+	Now       time.Time
+	RetryAt   time.Time
+	AccountID int64
+}
+
+func (q *Queries) ScheduleFail(ctx context.Context, arg ScheduleFailParams) error {
+	_, err := q.db.Exec(ctx, scheduleFail, arg.Now, arg.RetryAt, arg.AccountID)
+	return err
+}
+
+const scheduleList = `-- name: ScheduleList :many
+SELECT account_id, period_start::timestamptz AS period_start, period_end::timestamptz AS period_end FROM statement_schedule
+WHERE month = $1::text AND (period_end, account_id) > ($2::timestamptz, $3::bigint)
+ORDER BY period_end, account_id LIMIT $4::bigint
+`
+
+type ScheduleListParams struct {
+	Month    string
+	AfterEnd time.Time
+	AfterID  int64
+	Most     int64
+}
+
+type ScheduleListRow struct {
+	AccountID   int64
+	PeriodStart time.Time
+	PeriodEnd   time.Time
+}
+
+func (q *Queries) ScheduleList(ctx context.Context, arg ScheduleListParams) ([]ScheduleListRow, error) {
+	rows, err := q.db.Query(ctx, scheduleList,
+		arg.Month,
+		arg.AfterEnd,
+		arg.AfterID,
+		arg.Most,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScheduleListRow
+	for rows.Next() {
+		var i ScheduleListRow
+		if err := rows.Scan(&i.AccountID, &i.PeriodStart, &i.PeriodEnd); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const scheduleListDue = `-- name: ScheduleListDue :many
+SELECT account_id FROM statement_schedule WHERE due_at <= $1::timestamptz ORDER BY due_at LIMIT $2::bigint
+`
+
+type ScheduleListDueParams struct {
+	Now  time.Time
+	Most int64
+}
+
+func (q *Queries) ScheduleListDue(ctx context.Context, arg ScheduleListDueParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, scheduleListDue, arg.Now, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var account_id int64
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const scheduleListFailed = `-- name: ScheduleListFailed :many
+SELECT a.slug AS account, a.name AS account_name, s.failed_at::timestamptz AS since
+FROM statement_schedule s JOIN accounts a ON a.id = s.account_id
+WHERE s.failed_at IS NOT NULL ORDER BY s.account_id LIMIT $1::bigint
+`
+
+type ScheduleListFailedRow struct {
+	Account     string
+	AccountName string
+	Since       time.Time
+}
+
+func (q *Queries) ScheduleListFailed(ctx context.Context, most int64) ([]ScheduleListFailedRow, error) {
+	rows, err := q.db.Query(ctx, scheduleListFailed, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScheduleListFailedRow
+	for rows.Next() {
+		var i ScheduleListFailedRow
+		if err := rows.Scan(&i.Account, &i.AccountName, &i.Since); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const scheduleSave = `-- name: ScheduleSave :exec
+INSERT INTO statement_schedule AS s (account_id, period_start, period_end, month, due_at, currency)
+SELECT w.account_id, CASE WHEN w.month <> '' THEN w.period_start END, CASE WHEN w.month <> '' THEN w.period_end END,
+       nullif(w.month, ''), CASE WHEN w.month <> '' THEN w.due_at END, w.currency
+FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::timestamptz[]) AS period_start,
+             unnest($3::timestamptz[]) AS period_end, unnest($4::text[]) AS month,
+             unnest($5::timestamptz[]) AS due_at, unnest($6::text[]) AS currency) w
+ON CONFLICT (account_id) DO UPDATE SET
+    period_start = excluded.period_start, period_end = excluded.period_end, month = excluded.month,
+    due_at = excluded.due_at, failed_at = NULL, currency = coalesce(nullif(s.currency, ''), excluded.currency)
+`
+
+type ScheduleSaveParams struct {
+	Accounts   []int64
+	Starts     []time.Time
+	Ends       []time.Time
+	Months     []string
+	Dues       []time.Time
+	Currencies []string
+}
+
+// An empty month stands for no next period.
+func (q *Queries) ScheduleSave(ctx context.Context, arg ScheduleSaveParams) error {
+	_, err := q.db.Exec(ctx, scheduleSave,
+		arg.Accounts,
+		arg.Starts,
+		arg.Ends,
+		arg.Months,
+		arg.Dues,
+		arg.Currencies,
+	)
+	return err
+}
+
+const scheduleWake = `-- name: ScheduleWake :exec
+UPDATE statement_schedule SET due_at = 'epoch', currency = $1 WHERE account_id = $2
+`
+
+type ScheduleWakeParams struct {
+	Currency  string
+	AccountID int64
+}
+
+func (q *Queries) ScheduleWake(ctx context.Context, arg ScheduleWakeParams) error {
+	_, err := q.db.Exec(ctx, scheduleWake, arg.Currency, arg.AccountID)
+	return err
+}
+
+const statedSum = `-- name: StatedSum :many
+SELECT coalesce(t.included, 0)::bigint AS included, coalesce(t.granted, 0)::bigint AS granted,
+       coalesce(t.overage, 0)::bigint AS overage, coalesce(t.unbilled, 0)::bigint AS unbilled,
+       coalesce(t.amount, 0)::text AS overage_amount
+FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::timestamptz[]) AS period_start,
+             generate_series(1, cardinality($1::bigint[])) AS place) w
+CROSS JOIN LATERAL (
+    SELECT sum(p.included) AS included, sum(p.granted) AS granted, sum(p.overage) AS overage,
+           sum(p.unbilled) AS unbilled, sum(p.amount) AS amount
+    FROM (
+        SELECT s.included, s.granted, s.overage, s.unbilled, s.overage_amount AS amount FROM statements s
+        WHERE s.account_id = w.account_id AND s.period_start = w.period_start AND s.kind = 'period'
+        UNION ALL
+        SELECT a.included, a.granted, a.overage, a.unbilled, a.amount FROM adjustments a
+        WHERE a.account_id = w.account_id AND a.period_start = w.period_start AND a.kind = 'late_usage'
+    ) p
+) t
+ORDER BY w.place
+`
+
+type StatedSumParams struct {
+	Accounts []int64
+	Starts   []time.Time
+}
+
+type StatedSumRow struct {
+	Included      int64
+	Granted       int64
+	Overage       int64
+	Unbilled      int64
+	OverageAmount string
+}
+
+// What statements and late usage have said of each period, in the same order.
+func (q *Queries) StatedSum(ctx context.Context, arg StatedSumParams) ([]StatedSumRow, error) {
+	rows, err := q.db.Query(ctx, statedSum, arg.Accounts, arg.Starts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StatedSumRow
+	for rows.Next() {
+		var i StatedSumRow
+		if err := rows.Scan(
+			&i.Included,
+			&i.Granted,
+			&i.Overage,
+			&i.Unbilled,
+			&i.OverageAmount,
 		); err != nil {
 			return nil, err
 		}
@@ -113,6 +626,52 @@ func (q *Queries) StatementFind(ctx context.Context, arg StatementFindParams) ([
 			return nil, err
 		}
 		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const statementLastID = `-- name: StatementLastID :one
+SELECT coalesce(max(id), 0)::bigint FROM statements
+`
+
+func (q *Queries) StatementLastID(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, statementLastID)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
+const statementListLast = `-- name: StatementListLast :many
+SELECT w.id::bigint AS account_id, s.period_end, s.total_amount::text AS total_amount
+FROM (SELECT unnest($1::bigint[]) AS id) w
+CROSS JOIN LATERAL (
+    SELECT l.period_end, l.total_amount FROM statements l
+    WHERE l.account_id = w.id AND l.kind = 'period' ORDER BY l.period_start DESC LIMIT 1
+) s
+`
+
+type StatementListLastRow struct {
+	AccountID   int64
+	PeriodEnd   time.Time
+	TotalAmount string
+}
+
+func (q *Queries) StatementListLast(ctx context.Context, ids []int64) ([]StatementListLastRow, error) {
+	rows, err := q.db.Query(ctx, statementListLast, ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []StatementListLastRow
+	for rows.Next() {
+		var i StatementListLastRow
+		if err := rows.Scan(&i.AccountID, &i.PeriodEnd, &i.TotalAmount); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
 	}
 	if err := rows.Err(); err != nil {
 		return nil, err
@@ -209,4 +768,103 @@ func (q *Queries) StatementLoad(ctx context.Context, ids []int64) ([]StatementLo
 		return nil, err
 	}
 	return items, nil
+}
+
+const totalsAdd = `-- name: TotalsAdd :exec
+INSERT INTO statement_totals AS t
+SELECT s.month, s.currency, count(*), count(*) FILTER (WHERE s.big_change), count(*) FILTER (WHERE s.unbilled <> 0),
+       sum(s.base_amount), sum(s.grants_amount), sum(s.overage_amount), sum(s.adjustments_amount), sum(s.total_amount)
+FROM statements s WHERE s.id > $1 GROUP BY s.month, s.currency
+ON CONFLICT (month, currency) DO UPDATE SET
+    statements = t.statements + excluded.statements, big_changes = t.big_changes + excluded.big_changes,
+    with_unbilled = t.with_unbilled + excluded.with_unbilled, base_amount = t.base_amount + excluded.base_amount,
+    grants_amount = t.grants_amount + excluded.grants_amount, overage_amount = t.overage_amount + excluded.overage_amount,
+    adjustments_amount = t.adjustments_amount + excluded.adjustments_amount, total_amount = t.total_amount + excluded.total_amount
+`
+
+func (q *Queries) TotalsAdd(ctx context.Context, above int64) error {
+	_, err := q.db.Exec(ctx, totalsAdd, above)
+	return err
+}
+
+const totalsList = `-- name: TotalsList :many
+SELECT currency, statements, big_changes, with_unbilled, base_amount::text AS base_amount, grants_amount::text AS grants_amount,
+       overage_amount::text AS overage_amount, adjustments_amount::text AS adjustments_amount, total_amount::text AS total_amount
+FROM statement_totals WHERE month = $1 ORDER BY currency = '', currency
+`
+
+type TotalsListRow struct {
+	Currency          string
+	Statements        int64
+	BigChanges        int64
+	WithUnbilled      int64
+	BaseAmount        string
+	GrantsAmount      string
+	OverageAmount     string
+	AdjustmentsAmount string
+	TotalAmount       string
+}
+
+func (q *Queries) TotalsList(ctx context.Context, month string) ([]TotalsListRow, error) {
+	rows, err := q.db.Query(ctx, totalsList, month)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []TotalsListRow
+	for rows.Next() {
+		var i TotalsListRow
+		if err := rows.Scan(
+			&i.Currency,
+			&i.Statements,
+			&i.BigChanges,
+			&i.WithUnbilled,
+			&i.BaseAmount,
+			&i.GrantsAmount,
+			&i.OverageAmount,
+			&i.AdjustmentsAmount,
+			&i.TotalAmount,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const waitingAdd = `-- name: WaitingAdd :exec
+INSERT INTO waiting_adjustments (account_id, adjustment_id) SELECT unnest($1::bigint[]), unnest($2::bigint[])
+`
+
+type WaitingAddParams struct {
+	Accounts []int64
+	Ids      []int64
+}
+
+func (q *Queries) WaitingAdd(ctx context.Context, arg WaitingAddParams) error {
+	_, err := q.db.Exec(ctx, waitingAdd, arg.Accounts, arg.Ids)
+	return err
+}
+
+const waitingCount = `-- name: WaitingCount :one
+SELECT count(*) FROM waiting_adjustments
+`
+
+func (q *Queries) WaitingCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, waitingCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const waitingDelete = `-- name: WaitingDelete :exec
+DELETE FROM waiting_adjustments WHERE account_id = ANY ($1::bigint[])
+`
+
+func (q *Queries) WaitingDelete(ctx context.Context, accounts []int64) error {
+	_, err := q.db.Exec(ctx, waitingDelete, accounts)
+	return err
 }
