@@ -16,6 +16,7 @@ func (a *App) scheduleJobs(s *services.Set) {
 	a.jobs = append(a.jobs,
 		func(ctx context.Context) { s.Series.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Insight.Run(ctx, a.logger) },
+		func(ctx context.Context) { s.Statements.Run(ctx, a.logger, s.Enforcer.CatchUp) },
 		func(ctx context.Context) { s.Queue.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Watch.Run(ctx, a.logger) },
 		a.every(time.Hour, "delete old alerts", s.Alerts.Cleanup),
