@@ -88,133 +88,151 @@ linters:
             - {pkg: github.com/headroom/headroom/internal/app/apptest, desc: it is for tests}
         below-app:
           files:
-            - "${config-path}/internal/{demo,ui,api,gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{demo,ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{embedded,views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/app, desc: imports go one way}]
         below-demo:
           files:
-            - "${config-path}/internal/{ui,api,gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{embedded,views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/demo, desc: imports go one way}]
         below-embedded:
           files:
-            - "${config-path}/internal/{ui,api,gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/embedded, desc: imports go one way}]
         below-ui:
           files:
-            - "${config-path}/internal/{api,gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{views,migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/ui, desc: imports go one way}]
         below-views:
           files:
-            - "${config-path}/internal/{api,gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/views, desc: imports go one way}]
         below-api:
           files:
-            - "${config-path}/internal/{gateway,services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/api, desc: imports go one way}]
         below-gateway:
           files:
-            - "${config-path}/internal/{services,insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/gateway, desc: imports go one way}]
         below-services:
           files:
-            - "${config-path}/internal/{insight,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/services, desc: imports go one way}]
         below-insight:
           files:
-            - "${config-path}/internal/{billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/insight, desc: imports go one way}]
+        below-alerts:
+          files:
+            - "${config-path}/internal/{billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/{migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/alerts, desc: imports go one way}]
         below-billing:
           files:
-            - "${config-path}/internal/{imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/billing, desc: imports go one way}]
         below-imports:
           files:
-            - "${config-path}/internal/{auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/imports, desc: imports go one way}]
         below-auth:
           files:
-            - "${config-path}/internal/{enforce,usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/auth, desc: imports go one way}]
         below-enforce:
           files:
-            - "${config-path}/internal/{usage,grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/enforce, desc: imports go one way}]
         below-usage:
           files:
-            - "${config-path}/internal/{grants,keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/usage, desc: imports go one way}]
         below-grants:
           files:
-            - "${config-path}/internal/{keys,accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/grants, desc: imports go one way}]
         below-keys:
           files:
-            - "${config-path}/internal/{accounts,plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/keys, desc: imports go one way}]
         below-accounts:
           files:
-            - "${config-path}/internal/{plans,endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/accounts, desc: imports go one way}]
         below-plans:
           files:
-            - "${config-path}/internal/{endpoints,audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/plans, desc: imports go one way}]
         below-endpoints:
           files:
-            - "${config-path}/internal/{audit,change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/endpoints, desc: imports go one way}]
         below-audit:
           files:
-            - "${config-path}/internal/{change,access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/audit, desc: imports go one way}]
+        below-mail:
+          files:
+            - "${config-path}/internal/{queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/mail, desc: imports go one way}]
+        below-queue:
+          files:
+            - "${config-path}/internal/{change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/queue, desc: imports go one way}]
         below-change:
           files:
-            - "${config-path}/internal/{access,period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/change, desc: imports go one way}]
         below-access:
           files:
-            - "${config-path}/internal/{period,sheet,typed,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/access, desc: imports go one way}]
@@ -232,3 +250,5 @@ linters:
           deny:
             - {pkg: github.com/headroom/headroom/static, desc: embedded links no UI code}
             - {pkg: github.com/a-h/templ, desc: embedded links no UI code}
+            - {pkg: github.com/headroom/headroom/internal/queue, desc: embedded runs no jobs}
+            - {pkg: github.com/headroom/headroom/internal/mail, desc: embedded sends no mail}
