@@ -66,3 +66,10 @@ BEGIN
     END LOOP;
 END $$;
 -- +goose StatementEnd
+
+-- Detail that the rollup could not read. Totals have its usage, and breakdowns lack it.
+CREATE TABLE usage_details_corrupt (
+    id       bigint PRIMARY KEY,
+    lines    bytea NOT NULL,
+    found_at timestamptz NOT NULL
+);

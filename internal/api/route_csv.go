@@ -4,18 +4,25 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/sheet/table"
 )
 
 // routeCSV serves an operation whose reply is the file that write streams.
 func routeCSV[I any](s *server, op operation, name string, write func(context.Context, access.Actor, *I, io.Writer) error) {
+	routeTable(s, op, table.CSV, name, write)
+}
+
+// routeTable is routeCSV for either format.
+func routeTable[I any](s *server, op operation, format table.Format, name string, write func(context.Context, access.Actor, *I, io.Writer) error) {
 	op.status = http.StatusOK
 	responses := register(s, op, func(ctx context.Context, actor access.Actor, in *I) (*huma.StreamResponse, error) {
 		return &huma.StreamResponse{Body: func(c huma.Context) {
-			file := &csvReply{reply: c, name: name}
+			file := &fileReply{reply: c, format: format, name: name}
 			if err := write(ctx, actor, in, file); err != nil {
 				p := s.problemFor(ctx, op.id, err)
 				if file.started {
@@ -26,21 +33,27 @@ func routeCSV[I any](s *server, op operation, name string, write func(context.Co
 			}
 		}}, nil
 	})
-	responses["200"].Content = map[string]*huma.MediaType{"text/csv": {Schema: &huma.Schema{Type: huma.TypeString}}}
+	mediaType, _, _ := strings.Cut(format.ContentType(), ";")
+	schema := &huma.Schema{Type: huma.TypeString}
+	if format == table.XLSX {
+		schema.Format = "binary"
+	}
+	responses["200"].Content = map[string]*huma.MediaType{mediaType: {Schema: schema}}
 }
 
-// csvReply sends its headers with its first bytes, so that a failure before
+// fileReply sends its headers with its first bytes, so that a failure before
 // those can still be a problem.
-type csvReply struct {
+type fileReply struct {
 	reply   huma.Context
+	format  table.Format
 	name    string
 	started bool
 }
 
-func (r *csvReply) Write(p []byte) (int, error) {
+func (r *fileReply) Write(p []byte) (int, error) {
 	if !r.started {
 		r.started = true
-		r.reply.SetHeader("Content-Type", "text/csv; charset=utf-8")
+		r.reply.SetHeader("Content-Type", r.format.ContentType())
 		r.reply.SetHeader("Content-Disposition", `attachment; filename="`+r.name+`"`)
 	}
 	return r.reply.BodyWriter().Write(p)

@@ -2,58 +2,37 @@ package audit
 
 import (
 	"context"
-	"encoding/csv"
 	"io"
-	"strconv"
-	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/sheet"
+	"github.com/headroom/headroom/internal/sheet/table"
 )
 
 const exportBatch = 500
 
-var csvHeader = []string{"id", "at", "user_id", "user_name", "token_id", "token_name", "action", "subject", "account", "before", "after"}
+var columns = []table.Column[Entry]{
+	{Name: "id", Cell: func(e *Entry) table.Cell { return table.Int(e.ID) }},
+	{Name: "at", Cell: func(e *Entry) table.Cell { return table.Time(e.At.UTC()) }},
+	{Name: "user_id", Cell: func(e *Entry) table.Cell { return table.Optional(e.UserID, table.Int) }},
+	{Name: "user_name", Cell: func(e *Entry) table.Cell { return table.Optional(e.UserName, table.Text) }},
+	{Name: "token_id", Cell: func(e *Entry) table.Cell { return table.Optional(e.TokenID, table.Int) }},
+	{Name: "token_name", Cell: func(e *Entry) table.Cell { return table.Optional(e.TokenName, table.Text) }},
+	{Name: "action", Cell: func(e *Entry) table.Cell { return table.Text(e.Action) }},
+	{Name: "subject", Cell: func(e *Entry) table.Cell { return table.Text(e.Subject) }},
+	{Name: "account", Cell: func(e *Entry) table.Cell { return table.Optional(e.Account, table.Text) }},
+	{Name: "before", Cell: func(e *Entry) table.Cell { return table.Text(string(e.Before)) }},
+	{Name: "after", Cell: func(e *Entry) table.Cell { return table.Text(string(e.After)) }},
+}
 
 // WriteCSV streams every entry that the filter keeps, with the API's field names
 // as its header. If the actor or the filter is refused, nothing has been written.
 func (s *Service) WriteCSV(ctx context.Context, actor access.Actor, filter Filter, w io.Writer) error {
-	// The header waits in the writer's buffer until there are rows to send.
-	out := csv.NewWriter(w)
-	if err := out.Write(csvHeader); err != nil {
-		return err
-	}
 	filter.Brief, filter.After, filter.Limit = false, 0, exportBatch
-	for {
+	return table.CSV.Write(w, table.Stream("Audit log", columns, table.Pages(func() ([]Entry, bool, error) {
 		entries, err := s.List(ctx, actor, filter)
-		if err != nil {
-			return err
+		if len(entries) > 0 {
+			filter.After = entries[len(entries)-1].ID
 		}
-		records := make([][]string, len(entries))
-		for i, e := range entries {
-			records[i], filter.After = e.record(), e.ID
-		}
-		if err := out.WriteAll(records); err != nil || len(entries) < exportBatch {
-			return err
-		}
-	}
-}
-
-func (e Entry) record() []string {
-	id := func(id *int64) string {
-		if id == nil {
-			return ""
-		}
-		return strconv.FormatInt(*id, 10)
-	}
-	text := func(text *string) string {
-		if text == nil {
-			return ""
-		}
-		return sheet.AsText(*text)
-	}
-	return []string{
-		id(&e.ID), e.At.UTC().Format(time.RFC3339Nano), id(e.UserID), text(e.UserName), id(e.TokenID), text(e.TokenName),
-		e.Action, text(&e.Subject), text(e.Account), sheet.AsText(string(e.Before)), sheet.AsText(string(e.After)),
-	}
+		return entries, len(entries) == exportBatch, err
+	})))
 }

@@ -141,16 +141,8 @@ func (f Filter) check(actor access.Actor, after string, now time.Time) (selectio
 	var problems fault.Fields
 	sel := selection{now: now, at: cmp.Or(f.At, now), search: strings.TrimSpace(f.Search), after: after}
 	problems.Time("at", sel.at)
-	if month := strings.TrimSpace(f.Month); month != "" {
-		var err error
-		switch sel.month, err = time.Parse("2006-1", month); {
-		case err != nil:
-			problems.Add("month", "must be a year and a month, such as %s", now.Format(MonthLayout))
-		case !f.At.IsZero():
-			problems.Add("month", "can't be given together with at")
-		default:
-			problems.Time("month", sel.month)
-		}
+	if sel.month = CheckMonth(&problems, "month", f.Month, now); !sel.month.IsZero() && !f.At.IsZero() {
+		problems.Add("month", "can't be given together with at")
 	}
 	if sel.search != "" {
 		problems.Text("search", sel.search, 200)
@@ -158,13 +150,34 @@ func (f Filter) check(actor access.Actor, after string, now time.Time) (selectio
 	return sel, problems.Err()
 }
 
+// CheckMonth returns the start in UTC of a month such as "2027-03". It is zero
+// if the text is empty or wrong.
+func CheckMonth(problems *fault.Fields, field, text string, now time.Time) time.Time {
+	if text = strings.TrimSpace(text); text == "" {
+		return time.Time{}
+	}
+	month, err := time.Parse("2006-1", text)
+	if err != nil {
+		problems.Add(field, "must be a year and a month, such as %s", now.Format(MonthLayout))
+		return time.Time{}
+	}
+	problems.Time(field, month)
+	return month
+}
+
 func (sel *selection) periods(calendar period.Calendar) []period.Period {
 	if sel.month.IsZero() {
 		return []period.Period{calendar.At(sel.at)}
 	}
+	return StartingIn(calendar, sel.month)
+}
+
+// StartingIn returns the periods that start, in their own zone, in the month
+// that begins at the given time in UTC.
+func StartingIn(calendar period.Calendar, month time.Time) []period.Period {
 	// A day on either side covers every zone's offset.
-	return slices.DeleteFunc(calendar.Between(sel.month.AddDate(0, 0, -1), sel.month.AddDate(0, 1, 1)), func(p period.Period) bool {
-		return p.Start.In(calendar.Zone(p.Start)).Month() != sel.month.Month()
+	return slices.DeleteFunc(calendar.Between(month.AddDate(0, 0, -1), month.AddDate(0, 1, 1)), func(p period.Period) bool {
+		return p.Start.In(calendar.Zone(p.Start)).Month() != month.Month()
 	})
 }
 

@@ -2,48 +2,36 @@ package billing
 
 import (
 	"context"
-	"encoding/csv"
 	"io"
-	"strconv"
-	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	spreadsheet "github.com/headroom/headroom/internal/sheet"
+	"github.com/headroom/headroom/internal/sheet/table"
 )
 
-var csvHeader = []string{
-	"account", "account_name", "plan", "plan_name", "time_zone", "period_start", "period_end",
-	"requests", "refused", "units", "included", "granted", "overage", "unbilled",
-	"currency", "base_amount", "grants_amount", "overage_amount", "total_amount",
+var rowColumns = []table.Column[Row]{
+	{Name: "account", Cell: func(r *Row) table.Cell { return table.Text(r.Account) }},
+	{Name: "account_name", Cell: func(r *Row) table.Cell { return table.Text(r.AccountName) }},
+	{Name: "plan", Cell: func(r *Row) table.Cell { return table.Text(r.Plan) }},
+	{Name: "plan_name", Cell: func(r *Row) table.Cell { return table.Text(r.PlanName) }},
+	{Name: "time_zone", Cell: func(r *Row) table.Cell { return table.Text(r.TimeZone) }},
+	{Name: "period_start", Cell: func(r *Row) table.Cell { return table.Time(r.PeriodStart) }},
+	{Name: "period_end", Cell: func(r *Row) table.Cell { return table.Time(r.PeriodEnd) }},
+	{Name: "requests", Cell: func(r *Row) table.Cell { return table.Int(r.Requests) }},
+	{Name: "refused", Cell: func(r *Row) table.Cell { return table.Int(r.Refused) }},
+	{Name: "units", Cell: func(r *Row) table.Cell { return table.Int(r.Units) }},
+	{Name: "included", Cell: func(r *Row) table.Cell { return table.Int(r.Included) }},
+	{Name: "granted", Cell: func(r *Row) table.Cell { return table.Int(r.Granted) }},
+	{Name: "overage", Cell: func(r *Row) table.Cell { return table.Int(r.Overage) }},
+	{Name: "unbilled", Cell: func(r *Row) table.Cell { return table.Int(r.Unbilled) }},
+	{Name: "currency", Cell: func(r *Row) table.Cell { return table.Text(r.Currency) }},
+	{Name: "base_amount", Cell: func(r *Row) table.Cell { return table.Decimal(r.BaseAmount) }},
+	{Name: "grants_amount", Cell: func(r *Row) table.Cell { return table.Decimal(r.GrantsAmount) }},
+	{Name: "overage_amount", Cell: func(r *Row) table.Cell { return table.Decimal(r.OverageAmount) }},
+	{Name: "total_amount", Cell: func(r *Row) table.Cell { return table.Decimal(r.TotalAmount) }},
 }
 
 // WriteCSV streams a whole report, with the API's field names as its header. If
 // the actor or the filter is refused, nothing has been written.
 func (s *Service) WriteCSV(ctx context.Context, actor access.Actor, filter Filter, w io.Writer) error {
-	// The header waits in the writer's buffer until there are rows to send.
-	out := csv.NewWriter(w)
-	if err := out.Write(csvHeader); err != nil {
-		return err
-	}
-	for row, err := range s.rows(ctx, actor, filter, "") {
-		if err != nil {
-			return err
-		}
-		if err := out.Write(row.record()); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
-}
-
-func (r *Row) record() []string {
-	record := []string{
-		r.Account, spreadsheet.AsText(r.AccountName), r.Plan, spreadsheet.AsText(r.PlanName), r.TimeZone,
-		r.PeriodStart.Format(time.RFC3339), r.PeriodEnd.Format(time.RFC3339),
-	}
-	for _, n := range []int64{r.Requests, r.Refused, r.Units, r.Included, r.Granted, r.Overage, r.Unbilled} {
-		record = append(record, strconv.FormatInt(n, 10))
-	}
-	return append(record, r.Currency, r.BaseAmount, r.GrantsAmount, r.OverageAmount, r.TotalAmount)
+	return table.CSV.Write(w, table.Stream("Periods", rowColumns, s.rows(ctx, actor, filter, "")))
 }

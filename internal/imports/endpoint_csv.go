@@ -3,7 +3,6 @@ package imports
 import (
 	"bytes"
 	"context"
-	"encoding/csv"
 	"io"
 	"strconv"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/sheet"
+	"github.com/headroom/headroom/internal/sheet/table"
 )
 
 var endpointFormat = sheet.Format{
@@ -29,12 +29,12 @@ func (s *Service) ReadCSV(actor access.Actor, upload io.Reader) (File, error) {
 	if err := actor.Require(access.Administer); err != nil {
 		return File{}, err
 	}
-	table, err := endpointFormat.Read(upload)
+	read, err := endpointFormat.Read(upload)
 	if err != nil {
 		return File{}, err
 	}
-	file, rows := File{Ignored: table.Ignored}, map[string]int{}
-	for _, row := range table.Rows {
+	file, rows := File{Ignored: read.Ignored}, map[string]int{}
+	for _, row := range read.Rows {
 		setting := endpoints.Setting{
 			Route:  endpoints.Route{Method: row.Text("method"), Path: row.Text("path")},
 			Update: endpoints.Update{Cost: row.Whole("cost"), Public: row.Bool("public")},
@@ -55,7 +55,14 @@ func (s *Service) ReadCSV(actor access.Actor, upload io.Reader) (File, error) {
 		}
 		file.Settings = append(file.Settings, setting)
 	}
-	return file, table.Problems.Err()
+	return file, read.Problems.Err()
+}
+
+var exportColumns = []table.Column[endpoints.Endpoint]{
+	{Name: "method", Cell: func(e *endpoints.Endpoint) table.Cell { return table.Text(e.Method) }},
+	{Name: "path", Cell: func(e *endpoints.Endpoint) table.Cell { return table.Text(e.Path) }},
+	{Name: "cost", Cell: func(e *endpoints.Endpoint) table.Cell { return table.Int(e.Cost) }},
+	{Name: "public", Cell: func(e *endpoints.Endpoint) table.Cell { return table.Text(strconv.FormatBool(e.Public)) }},
 }
 
 // ExportCSV returns, by path, the endpoints that match a search, as a file that
@@ -65,12 +72,8 @@ func (s *Service) ExportCSV(ctx context.Context, actor access.Actor, search stri
 	if err != nil {
 		return nil, err
 	}
-	records := [][]string{{"method", "path", "cost", "public"}}
-	for _, e := range catalog.Matching(search) {
-		records = append(records, []string{sheet.AsText(e.Method), sheet.AsText(e.Path), strconv.FormatInt(e.Cost, 10), strconv.FormatBool(e.Public)})
-	}
 	// Excel reads a file as UTF-8 only after a byte-order mark.
 	file := bytes.NewBufferString("\uFEFF")
-	err = csv.NewWriter(file).WriteAll(records)
+	err = table.CSV.Write(file, table.Of("Endpoints", exportColumns, catalog.Matching(search)))
 	return file.Bytes(), err
 }

@@ -75,7 +75,24 @@ func (s *Service) WhatIf(ctx context.Context, actor access.Actor, account *accou
 	if err != nil {
 		return WhatIf{}, err
 	}
-	w := WhatIf{Periods: r.periods, Options: make([]Option, len(open))}
+	return r.compare(open)
+}
+
+// Compare is WhatIf for a reader that has loaded many accounts' periods itself.
+// It names no endpoint in a Cause.
+func Compare(account *accounts.Account, periods []billing.Usage, habit series.Habit, current plans.Plan, open []plans.Plan) (WhatIf, error) {
+	r := record{account: account, periods: periods, current: current, busiestDay: habit.BusiestDay, called: map[int64]string{}}
+	for _, used := range periods {
+		r.currency = cmp.Or(used.Currency, r.currency)
+	}
+	for id := range habit.Called {
+		r.called[id] = ""
+	}
+	return r.compare(open)
+}
+
+func (r *record) compare(open []plans.Plan) (w WhatIf, err error) {
+	w = WhatIf{Periods: r.periods, Options: make([]Option, len(open))}
 	for i, plan := range open {
 		if w.Options[i], err = r.option(plan); err != nil {
 			return WhatIf{}, err
@@ -106,7 +123,7 @@ func (s *Service) record(ctx context.Context, actor access.Actor, account *accou
 	if r.current, err = s.accounts.Plan(ctx, actor, account.Slug); err != nil {
 		return r, err
 	}
-	for _, start := range lastPeriods(account, s.store.Now()) {
+	for _, start := range LastPeriods(account, s.store.Now()) {
 		used, err := s.billing.Usage(ctx, actor, account, start)
 		if err != nil {
 			return r, err
@@ -148,8 +165,8 @@ func (s *Service) busiestDay(ctx context.Context, actor access.Actor, account *a
 	return most, nil
 }
 
-// lastPeriods returns the starts of the periods to compare, oldest first. There is at least one.
-func lastPeriods(account *accounts.Account, now time.Time) (starts []time.Time) {
+// LastPeriods returns the starts of the periods to compare, oldest first. There is at least one.
+func LastPeriods(account *accounts.Account, now time.Time) (starts []time.Time) {
 	p := account.Calendar.At(now)
 	if account.ClosedAt(p.Start) {
 		p.Start = account.Calendar.At(account.EndsAt.Add(-time.Nanosecond)).End

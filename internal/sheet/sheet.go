@@ -11,8 +11,10 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -117,10 +119,15 @@ func (f Format) decode(file io.Reader) (string, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", invalid("is a workbook, such as .xlsx, and not CSV; open it and %s", howToSave)
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	// Excel's plain "CSV" is Windows-1252 in Western Europe and the Americas.
+	var unmarked transform.Transformer = transform.Nop
+	if !utf8.Valid(data) {
+		unmarked = charmap.Windows1252.NewDecoder()
+	}
+	data, _, err = transform.Bytes(unicode.BOMOverride(unmarked), data)
 	// The replacement character also stands for any bytes that are not UTF-8.
 	if err != nil || bytes.ContainsAny(data, "\x00\uFFFD") {
-		return "", invalid("is not text in UTF-8, or in UTF-16 with a byte-order mark; %s", howToSave)
+		return "", invalid("is not text in UTF-8, in Windows-1252, or in UTF-16 with a byte-order mark; %s", howToSave)
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	for line := range strings.Lines(text) {

@@ -27,6 +27,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"semicolons":    "\uFEFFName;Unit Count\r\nÄpfel, rot;1.000,00\r\nfig;\r\n",
 		"sep":           "sep=;\nname;units\nÄpfel, rot;1E+03\nfig;",
 		"UTF-16":        wide,
+		"Windows-1252":  "name;units\r\n\xc4pfel, rot;1\xa0000\r\nfig;\r\n",
 		"old Mac":       "name|units\rÄpfel, rot|1 000\rfig|\r",
 		"title":         "Name\nAll \"fruit\", by name\n\n;UNITS (each);NAME;;\n;;;;\n;1000;Äpfel, rot;;\n\n;;fig;;\n",
 		"spaces":        " name , units \n \"Äpfel, rot\", 1000 \n fig , \n",
@@ -46,7 +47,7 @@ func TestAnUnreadableFileNamesItsCause(t *testing.T) {
 	for file, cause := range map[string]string{
 		"":                                    "has no header",
 		"PK\x03\x04":                          "is a workbook",
-		"name\n\xc4pfel":                      `save it as "CSV UTF-8"`,
+		"name\n\x81pfel":                      `save it as "CSV UTF-8"`,
 		"n\x00a\x00m\x00e\x00":                `save it as "CSV UTF-8"`,
 		"name\n\n":                            "has no rows",
 		"title\nunits\n1":                     "has no column name in its header, row 2",

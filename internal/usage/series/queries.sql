@@ -78,3 +78,27 @@ ON CONFLICT (account_id) DO UPDATE SET
 
 -- name: ActivityListThrottled :many
 SELECT account_id, throttled_minute FROM usage_activity WHERE account_id = ANY (@accounts::bigint[]) AND throttled_minute > 0;
+
+-- name: DetailSetAside :exec
+INSERT INTO usage_details_corrupt (id, lines, found_at) VALUES (@id, @lines, @now);
+
+-- name: DetailListCorrupt :many
+SELECT id FROM usage_details_corrupt ORDER BY id;
+
+-- name: DetailList :many
+SELECT id, lines FROM usage_details WHERE id > @after ORDER BY id LIMIT @most;
+
+-- name: SeriesListWhole :many
+SELECT account_id, bucket, period, requests, refused, observed, shadowed, included, granted, overage, unbilled, breakdown
+FROM usage_series
+WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket;
+
+-- name: SeriesSumMonths :many
+SELECT account_id, to_char(to_timestamp(max(bucket)) AT TIME ZONE 'UTC', 'YYYY-MM')::text AS month,
+       sum(requests)::bigint AS requests, sum(refused)::bigint AS refused,
+       sum(observed)::bigint AS observed, sum(shadowed)::bigint AS shadowed,
+       sum(included)::bigint AS included, sum(granted)::bigint AS granted,
+       sum(overage)::bigint AS overage, sum(unbilled)::bigint AS unbilled
+FROM usage_series
+WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket >= @first_bucket AND bucket < @end_bucket
+GROUP BY account_id, width_bucket(bucket, @month_starts::bigint[]);

@@ -67,8 +67,11 @@ func (s *Service) rollUpBatch(ctx context.Context, tx pgx.Tx, lastID int64) (boo
 		active.addLine(line)
 	}
 	for _, detail := range details {
-		if err := usage.ReadLines(detail.Lines, add); err != nil {
-			return false, fmt.Errorf("row %d of usage_details: %w", detail.ID, err)
+		if readDetail(detail.Lines, add) {
+			continue
+		}
+		if err := queries.DetailSetAside(ctx, store.DetailSetAsideParams{ID: detail.ID, Lines: detail.Lines, Now: s.store.Now()}); err != nil {
+			return false, err
 		}
 	}
 	days, err := quarters.byDay(ctx, tx)
@@ -83,6 +86,22 @@ func (s *Service) rollUpBatch(ctx context.Context, tx pgx.Tx, lastID int64) (boo
 		return false, err
 	}
 	return true, days.write(ctx, queries, daily, now)
+}
+
+// readDetail calls each for every line of a detail row, or for none if the row is corrupt.
+func readDetail(packed []byte, each func(*usage.Line)) (sound bool) {
+	const (
+		// These are past any real line, and keep a partition's bounds and a sum from overflowing.
+		lastMinute = 1 << 27
+		mostUnits  = 1 << 56
+	)
+	sound = true
+	err := usage.ReadLines(packed, func(l *usage.Line) {
+		sound = sound && l.Minute >= 0 && l.Minute < lastMinute && l.Outcome <= usage.Shadowed &&
+			max(l.Calls, l.Included, l.Granted, l.Overage, l.Unbilled) < mostUnits &&
+			min(l.Calls, l.Included, l.Granted, l.Overage, l.Unbilled) > -mostUnits
+	})
+	return err == nil && sound && usage.ReadLines(packed, each) == nil
 }
 
 // rowKey names a row within a grain.
@@ -193,9 +212,9 @@ func (all additions) merge(ctx context.Context, queries *store.Queries, g grain,
 		a := all[key]
 		delete(all, key)
 		sum.reset()
-		if err := sum.add(a.breakdown); err != nil {
-			return fmt.Errorf("account %d: %w", key.account, err)
-		}
+		// Only the stored part, which comes last, can be corrupt. What is lost with
+		// it no longer adds up to the row, which Verify names.
+		_ = sum.add(a.breakdown)
 		rows.Breakdowns = append(rows.Breakdowns, sum.pack())
 		rows.Requests, rows.Refused = append(rows.Requests, a.Requests), append(rows.Refused, a.Refused)
 		rows.Observed, rows.Shadowed = append(rows.Observed, a.Observed), append(rows.Shadowed, a.Shadowed)

@@ -7,6 +7,7 @@ package store
 
 import (
 	"context"
+	"time"
 )
 
 const activityAdd = `-- name: ActivityAdd :exec
@@ -131,6 +132,79 @@ func (q *Queries) DetailBacklog(ctx context.Context, most int32) (DetailBacklogR
 	var i DetailBacklogRow
 	err := row.Scan(&i.FirstID, &i.LastID, &i.Bytes)
 	return i, err
+}
+
+const detailList = `-- name: DetailList :many
+SELECT id, lines FROM usage_details WHERE id > $1 ORDER BY id LIMIT $2
+`
+
+type DetailListParams struct {
+	After int64
+	Most  int32
+}
+
+type DetailListRow struct {
+	ID    int64
+	Lines []byte
+}
+
+func (q *Queries) DetailList(ctx context.Context, arg DetailListParams) ([]DetailListRow, error) {
+	rows, err := q.db.Query(ctx, detailList, arg.After, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []DetailListRow
+	for rows.Next() {
+		var i DetailListRow
+		if err := rows.Scan(&i.ID, &i.Lines); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const detailListCorrupt = `-- name: DetailListCorrupt :many
+SELECT id FROM usage_details_corrupt ORDER BY id
+`
+
+func (q *Queries) DetailListCorrupt(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, detailListCorrupt)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const detailSetAside = `-- name: DetailSetAside :exec
+INSERT INTO usage_details_corrupt (id, lines, found_at) VALUES ($1, $2, $3)
+`
+
+type DetailSetAsideParams struct {
+	ID    int64
+	Lines []byte
+	Now   time.Time
+}
+
+func (q *Queries) DetailSetAside(ctx context.Context, arg DetailSetAsideParams) error {
+	_, err := q.db.Exec(ctx, detailSetAside, arg.ID, arg.Lines, arg.Now)
+	return err
 }
 
 const detailTake = `-- name: DetailTake :many
@@ -421,6 +495,72 @@ func (q *Queries) SeriesListRefused(ctx context.Context, arg SeriesListRefusedPa
 	return items, nil
 }
 
+const seriesListWhole = `-- name: SeriesListWhole :many
+SELECT account_id, bucket, period, requests, refused, observed, shadowed, included, granted, overage, unbilled, breakdown
+FROM usage_series
+WHERE account_id = ANY ($1::bigint[]) AND grain = $2 AND bucket BETWEEN $3 AND $4
+`
+
+type SeriesListWholeParams struct {
+	Accounts    []int64
+	Grain       int16
+	FirstBucket int64
+	LastBucket  int64
+}
+
+type SeriesListWholeRow struct {
+	AccountID int64
+	Bucket    int64
+	Period    int64
+	Requests  int64
+	Refused   int64
+	Observed  int64
+	Shadowed  int64
+	Included  int64
+	Granted   int64
+	Overage   int64
+	Unbilled  int64
+	Breakdown []byte
+}
+
+func (q *Queries) SeriesListWhole(ctx context.Context, arg SeriesListWholeParams) ([]SeriesListWholeRow, error) {
+	rows, err := q.db.Query(ctx, seriesListWhole,
+		arg.Accounts,
+		arg.Grain,
+		arg.FirstBucket,
+		arg.LastBucket,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SeriesListWholeRow
+	for rows.Next() {
+		var i SeriesListWholeRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Bucket,
+			&i.Period,
+			&i.Requests,
+			&i.Refused,
+			&i.Observed,
+			&i.Shadowed,
+			&i.Included,
+			&i.Granted,
+			&i.Overage,
+			&i.Unbilled,
+			&i.Breakdown,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const seriesLock = `-- name: SeriesLock :exec
 SELECT pg_advisory_xact_lock(hashtext('headroom usage series'))
 `
@@ -428,4 +568,73 @@ SELECT pg_advisory_xact_lock(hashtext('headroom usage series'))
 func (q *Queries) SeriesLock(ctx context.Context) error {
 	_, err := q.db.Exec(ctx, seriesLock)
 	return err
+}
+
+const seriesSumMonths = `-- name: SeriesSumMonths :many
+SELECT account_id, to_char(to_timestamp(max(bucket)) AT TIME ZONE 'UTC', 'YYYY-MM')::text AS month,
+       sum(requests)::bigint AS requests, sum(refused)::bigint AS refused,
+       sum(observed)::bigint AS observed, sum(shadowed)::bigint AS shadowed,
+       sum(included)::bigint AS included, sum(granted)::bigint AS granted,
+       sum(overage)::bigint AS overage, sum(unbilled)::bigint AS unbilled
+FROM usage_series
+WHERE account_id = ANY ($1::bigint[]) AND grain = $2 AND bucket >= $3 AND bucket < $4
+GROUP BY account_id, width_bucket(bucket, $5::bigint[])
+`
+
+type SeriesSumMonthsParams struct {
+	Accounts    []int64
+	Grain       int16
+	FirstBucket int64
+	EndBucket   int64
+	MonthStarts []int64
+}
+
+type SeriesSumMonthsRow struct {
+	AccountID int64
+	Month     string
+	Requests  int64
+	Refused   int64
+	Observed  int64
+	Shadowed  int64
+	Included  int64
+	Granted   int64
+	Overage   int64
+	Unbilled  int64
+}
+
+func (q *Queries) SeriesSumMonths(ctx context.Context, arg SeriesSumMonthsParams) ([]SeriesSumMonthsRow, error) {
+	rows, err := q.db.Query(ctx, seriesSumMonths,
+		arg.Accounts,
+		arg.Grain,
+		arg.FirstBucket,
+		arg.EndBucket,
+		arg.MonthStarts,
+	)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []SeriesSumMonthsRow
+	for rows.Next() {
+		var i SeriesSumMonthsRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Month,
+			&i.Requests,
+			&i.Refused,
+			&i.Observed,
+			&i.Shadowed,
+			&i.Included,
+			&i.Granted,
+			&i.Overage,
+			&i.Unbilled,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
