@@ -1,0 +1,75 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/headroom/headroom/internal/sheet/table"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// CalendarMonths sums usage by the calendar month of each account's own zone,
+// whatever its anchor, the latest first.
+var CalendarMonths = &Report[MonthUse, AccountMonth]{
+	About: About{
+		Name: "calendar-months", Title: "Usage by calendar month", Span: Months,
+		Question: "How much is used from the first of a month to its last, whatever each account's billing day?",
+	},
+	build: (*Service).calendarMonths,
+	groupColumns: []table.Column[MonthUse]{
+		{Name: "month", Cell: func(r *MonthUse) table.Cell { return table.Text(r.Month) }},
+		{Name: "accounts", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Accounts) }},
+		{Name: "requests", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Requests) }},
+		{Name: "refused", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Refused) }},
+		{Name: "units", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Units) }},
+		{Name: "included", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Included) }},
+		{Name: "granted", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Granted) }},
+		{Name: "overage", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Overage) }},
+		{Name: "unbilled", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Unbilled) }},
+	},
+	rowColumns: []table.Column[AccountMonth]{
+		{Name: "month", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.Month) }},
+		{Name: "account", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.Account) }},
+		{Name: "account_name", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.AccountName) }},
+		{Name: "requests", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Requests) }},
+		{Name: "refused", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Refused) }},
+		{Name: "units", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Units) }},
+		{Name: "included", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Included) }},
+		{Name: "granted", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Granted) }},
+		{Name: "overage", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Overage) }},
+		{Name: "unbilled", Cell: func(r *AccountMonth) table.Cell { return table.Int(r.Unbilled) }},
+	},
+}
+
+// AccountMonth is a month in which an account was active.
+type AccountMonth struct {
+	Month string `json:"month"`
+	Subject
+	series.Figures
+}
+
+// MonthUse sums one month.
+type MonthUse struct {
+	Month    string `json:"month"`
+	Accounts int64  `json:"accounts"`
+	series.Figures
+}
+
+func (s *Service) calendarMonths(ctx context.Context, sel *selection) ([]MonthUse, []AccountMonth, error) {
+	var rows []AccountMonth
+	err := s.eachBatch(ctx, sel, func(b batch) error {
+		months, err := s.series.Months(ctx, b.ids, sel.from, sel.to)
+		for _, m := range months {
+			rows = append(rows, AccountMonth{Month: m.Month, Subject: subjectOf(b.byID[m.AccountID]), Figures: m.Figures})
+		}
+		return err
+	})
+	slices.SortFunc(rows, func(a, b AccountMonth) int {
+		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account))
+	})
+	return group(rows, func(r *AccountMonth) string { return r.Month }, func(g *MonthUse, r *AccountMonth) {
+		g.Month, g.Accounts = r.Month, g.Accounts+1
+		g.Add(r.Figures)
+	}), rows, err
+}

@@ -1,0 +1,112 @@
+package reports
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/insight/reports/store"
+	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/sheet/table"
+)
+
+// Overage lists the periods that have overage under the month that they start
+// in, the latest first. Late usage counts in its own period.
+var Overage = &Report[OverageMonth, AccountOverage]{
+	About: About{
+		Name: "overage", Title: "Overage by month", Span: Months,
+		Question: "How much is used past the quota, and what does it bring in?",
+	},
+	build: (*Service).overage,
+	groupColumns: []table.Column[OverageMonth]{
+		{Name: "month", Cell: func(r *OverageMonth) table.Cell { return table.Text(r.Month) }},
+		{Name: "currency", Cell: func(r *OverageMonth) table.Cell { return table.Text(r.Currency) }},
+		{Name: "periods", Cell: func(r *OverageMonth) table.Cell { return table.Int(r.Periods) }},
+		{Name: "units", Cell: func(r *OverageMonth) table.Cell { return table.Int(r.Units) }},
+		{Name: "amount", Cell: func(r *OverageMonth) table.Cell { return table.Decimal(r.Amount) }},
+	},
+	rowColumns: []table.Column[AccountOverage]{
+		{Name: "month", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Month) }},
+		{Name: "account", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Account) }},
+		{Name: "account_name", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.AccountName) }},
+		{Name: "plan", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Plan) }},
+		{Name: "plan_name", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.PlanName) }},
+		{Name: "period_start", Cell: func(r *AccountOverage) table.Cell { return table.Time(r.PeriodStart) }},
+		{Name: "period_end", Cell: func(r *AccountOverage) table.Cell { return table.Time(r.PeriodEnd) }},
+		{Name: "units", Cell: func(r *AccountOverage) table.Cell { return table.Int(r.Units) }},
+		{Name: "currency", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Currency) }},
+		{Name: "amount", Cell: func(r *AccountOverage) table.Cell { return table.Decimal(r.Amount) }},
+	},
+}
+
+// Excess is overage and its price.
+type Excess struct {
+	Month    string `json:"month"`
+	Currency string `json:"currency" doc:"Empty for accounts that have never had a price."`
+	Units    int64  `json:"units"`
+	Amount   string `json:"amount"`
+}
+
+// AccountOverage is one period of one account. Its times are in the account's zone.
+type AccountOverage struct {
+	Subject
+	Plan        string    `json:"plan"`
+	PlanName    string    `json:"plan_name"`
+	PeriodStart time.Time `json:"period_start"`
+	PeriodEnd   time.Time `json:"period_end"`
+	Excess
+}
+
+// OverageMonth sums one month in one currency.
+type OverageMonth struct {
+	Excess
+	Periods int64 `json:"periods"`
+}
+
+func (s *Service) overage(ctx context.Context, sel *selection) ([]OverageMonth, []AccountOverage, error) {
+	var rows []AccountOverage
+	err := s.eachBatch(ctx, sel, func(b batch) error {
+		// A day on either side covers every zone's offset.
+		periods, err := s.queries(ctx).OverageListPeriods(ctx, store.OverageListPeriodsParams{
+			Accounts: b.ids, FirstPeriod: sel.from.AddDate(0, 0, -1).Unix(), LastPeriod: sel.to.AddDate(0, 1, 1).Unix(),
+		})
+		if err != nil {
+			return fmt.Errorf("find periods with overage: %w", err)
+		}
+		wanted := make([]billing.AccountPeriod, len(periods))
+		for i, p := range periods {
+			account := b.byID[p.AccountID]
+			wanted[i] = billing.AccountPeriod{Account: account, Period: account.Calendar.At(time.Unix(p.Period, 0))}
+		}
+		priced, err := s.billing.PricePeriods(ctx, wanted)
+		for i := range priced {
+			if row := accountOverage(&priced[i], priced[i].PlanAt(sel.now)); row.Month >= sel.From && row.Month <= sel.To {
+				rows = append(rows, row)
+			}
+		}
+		return err
+	})
+	slices.SortFunc(rows, func(a, b AccountOverage) int {
+		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account), a.PeriodStart.Compare(b.PeriodStart))
+	})
+	groups := group(rows, func(r *AccountOverage) [2]string { return [2]string{r.Month, r.Currency} }, func(g *OverageMonth, r *AccountOverage) {
+		g.Month, g.Currency, g.Periods = r.Month, r.Currency, g.Periods+1
+		g.Units, g.Amount = g.Units+r.Units, plus(r.Currency, g.Amount, r.Amount)
+	})
+	slices.SortFunc(groups, func(a, b OverageMonth) int {
+		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(a.Currency, b.Currency))
+	})
+	return groups, rows, err
+}
+
+func accountOverage(p *billing.Priced, plan *plans.Plan) AccountOverage {
+	zone := p.Account.Calendar.Zone(p.Period.Start)
+	start := p.Period.Start.In(zone)
+	return AccountOverage{
+		Subject: subjectOf(p.Account), Plan: plan.Slug, PlanName: plan.Name, PeriodStart: start, PeriodEnd: p.Period.End.In(zone),
+		Excess: Excess{Month: start.Format(billing.MonthLayout), Currency: p.Charges.Currency, Units: p.Totals.Overage, Amount: p.Charges.OverageAmount},
+	}
+}
