@@ -96,7 +96,7 @@ func (b *burstGauge) leftIn(ms int64) int64 {
 	if b.Refill == 0 {
 		return max(0, b.Tokens-b.Used)
 	}
-	return max(0, b.Tokens-debtIn(ms, b.Reading, b.Refill, policy.BurstWindow))
+	return max(0, b.Tokens-debtIn(b.Millis+ms, b.Reading, b.Refill, policy.BurstWindow))
 }
 
 // lift returns the size of the bursts that lift a limit, and what they hold ms from now.

@@ -65,6 +65,18 @@ func (s scale) plan(t *rapid.T) plans.Input {
 	return plans.Input{Limits: limits, Quota: s.quota(t)}
 }
 
+// roomyPlan has only windows on the whole account, wide enough for runs of calls to share a tab.
+func (s scale) roomyPlan(t *rapid.T) plans.Input {
+	plan := plans.Input{Quota: s.quota(t)}
+	for i, window := range rapid.SliceOfNDistinct(rapid.SampledFrom([]int64{2, 7, 60, 61, 3600}), 0, 4, rapid.ID).Draw(t, "windows") {
+		plan.Limits = append(plan.Limits, plans.Limit{
+			Name: fmt.Sprint("limit", i), Algorithm: pick(t, "algorithm", plans.Sliding, plans.Fixed), WindowSeconds: window,
+			Scope: plans.ScopeAccount, Shadow: pick(t, "shadow", false, false, false, true), Limit: s.units(t, "limit", 25, 120),
+		})
+	}
+	return plan
+}
+
 // grant returns a grant that starts at now, ends after one of lengths (0: never), and may be for one key.
 func (s scale) grant(t *rapid.T, now time.Time, keyID int64, lengths ...time.Duration) grants.Input {
 	in := grants.Input{StartsAt: &now}

@@ -52,12 +52,22 @@ type repeat struct {
 
 func TestDecisionsFollowTheModel(t *testing.T) {
 	t.Parallel()
+	followTheModel(t, scale.plan)
+}
+
+func TestCallsOnATabFollowTheModel(t *testing.T) {
+	t.Parallel()
+	followTheModel(t, scale.roomyPlan)
+}
+
+func followTheModel(t *testing.T, plan func(scale, *rapid.T) plans.Input) {
+	t.Helper()
 	w := newWorld(t)
 	w.start()
 	w.start()
 	rapid.Check(t, func(t *rapid.T) {
 		r := &run{scale: drawScale(t), periods: map[int64]*modelPeriod{}}
-		r.plan, r.charges, r.caps = r.scale.plan(t), map[limitID][]charge{}, map[int64]int64{}
+		r.plan, r.charges, r.caps = plan(r.scale, t), map[limitID][]charge{}, map[int64]int64{}
 		r.partner = w.partner(r.plan)
 		r.account, r.planSlug, r.keys = r.ID, r.Slug, []key{r.key, r.newKey(keys.Input{})}
 

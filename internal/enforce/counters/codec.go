@@ -61,6 +61,7 @@ type name struct {
 const nameSize = 9
 
 func accountName(id int64) name { return name{'a', id} }
+func tabName(id int64) name     { return name{'t', id} }
 func keyName(id int64) name     { return name{'k', id} }
 func laneName(id int64) name    { return name{'l', id} }
 

@@ -17,7 +17,8 @@ func adjustment() (Batch, usage.Entry) {
 	}
 	included := usage.Counter{Account: 1, Period: call.Period, Kind: usage.Included}
 	note := appendNote(nil, &call)
-	packed := appendNumbers(nil, 1000, 1, int64(len(note)), int64(Charged)|3<<6|4<<20, counterSlot(included), 10, 77, 100)
+	packed := appendShorts(append(appendNumbers(nil, 1000, 1, int64(len(note))), byte(Charged)), 3, 4)
+	packed = appendNumbers(packed, counterSlot(included), 10, 77, 100)
 	return Batch(append(packed, note...)), usage.Entry{
 		Origin: call.Origin, Tariff: call.Tariff, Mark: call.Mark, Unbilled: 2,
 		Draws: []usage.Draw{{Counter: included, Units: 10, Gen: 77}},

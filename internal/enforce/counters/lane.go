@@ -38,10 +38,13 @@ type lane struct {
 	request  request
 	sent     time.Time
 	answered int64
+	taken    []*Call
+	// handedBack gives the lane to run, from a caller who drove it.
+	handedBack chan struct{}
 }
 
 func newLane(shard *Shard, journal Journal) *lane {
-	l := &lane{shard: shard, journal: journal}
+	l := &lane{shard: shard, journal: journal, handedBack: make(chan struct{}, 1)}
 	l.reopen()
 	return l
 }
@@ -51,27 +54,23 @@ func (l *lane) reopen() {
 	l.seq, l.inDoubt = 0, false
 }
 
+// run drives the lane whenever no caller does.
 func (l *lane) run(ctx context.Context) {
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
 	for ctx.Err() == nil {
-		if l.inDoubt {
+		switch {
+		case l.inDoubt:
 			if l.serve(); l.inDoubt {
 				select {
 				case <-ctx.Done():
 				case <-time.After(fencePause):
 				}
 			}
-			continue
-		}
-		select {
-		case <-ctx.Done():
-		case c := <-l.shard.waiting:
-			l.serve(c)
-		case <-ticker.C:
-			if time.Since(l.sent) > heartbeat/2 {
-				l.serve()
-			}
+		case !l.shard.waiting.release():
+			l.serve()
+		default:
+			l.await(ctx, ticker.C)
 		}
 	}
 	if l.inDoubt && l.owes {
@@ -79,43 +78,69 @@ func (l *lane) run(ctx context.Context) {
 	}
 }
 
-// serve sends one batch: the given call with those that wait, or else nothing.
-// It takes at most half of the callers that are waiting or were just answered,
-// so that Go works for one half while Redis does for the other.
-func (l *lane) serve(first ...*Call) {
-	callers := len(l.request.calls) + len(first) + len(l.shard.waiting)
-	most := min(max(smallBatch, (callers+1)/2), largestBatch)
-	l.pack(first)
-	for more := len(first) > 0; more && len(l.request.calls) < most; {
+// await returns once it has the lane again.
+func (l *lane) await(ctx context.Context, ticks <-chan time.Time) {
+	for {
 		select {
-		case c := <-l.shard.waiting:
-			l.request.add(c)
-		default:
-			more = false
+		case <-l.handedBack:
+			return
+		case <-ctx.Done():
+			if !l.shard.waiting.claim(true) {
+				<-l.handedBack
+			}
+			return
+		case <-ticks:
+			if l.shard.waiting.claim(false) {
+				if time.Since(l.sent) > heartbeat/2 {
+					l.serve()
+				}
+				return
+			}
 		}
 	}
+}
+
+// serveCaller sends one batch on the goroutine of a caller who found the lane
+// free, which spares a lone call two changes of goroutine.
+func (l *lane) serveCaller() {
+	if l.serve(); l.inDoubt || !l.shard.waiting.release() {
+		l.handedBack <- struct{}{}
+	}
+}
+
+// serve sends one batch, which is empty if the last is in doubt. It takes at
+// most half of the callers that are waiting or were just answered, so that Go
+// works for one half while Redis does for the other.
+func (l *lane) serve() {
+	answered := len(l.taken)
+	if l.taken = l.taken[:0]; !l.inDoubt {
+		l.taken = l.shard.waiting.take(l.taken, func(waiting int) int {
+			return min(max(smallBatch, (answered+waiting+1)/2), largestBatch)
+		})
+	}
+	l.pack()
 	packed := time.Now()
 	if l.since.IsZero() {
 		l.since = packed
 	}
 	err := l.exchange()
-	if l.since = (time.Time{}); len(l.shard.waiting) > 0 {
+	if l.since = (time.Time{}); !l.shard.waiting.empty() {
 		l.since = packed
 	}
 	l.shard.outage.Report(err)
 	if err != nil {
-		l.inDoubt, l.owes = true, len(first) > 0 || (l.inDoubt && l.owes)
+		l.inDoubt, l.owes = true, len(l.taken) > 0 || (l.inDoubt && l.owes)
 		l.journal.Failed()
-		for _, c := range l.request.calls {
+		for _, c := range l.taken {
 			c.finish(Result{Status: Down, Sent: true})
 		}
 		l.shard.turnAway()
 	}
 }
 
-func (l *lane) pack(calls []*Call) {
-	l.request.reset(l.shard.hash, l.id.ID)
-	for _, c := range calls {
+func (l *lane) pack() {
+	l.request.reset(l.shard.hash, l.id)
+	for _, c := range l.taken {
 		l.request.add(c)
 	}
 }
@@ -142,7 +167,7 @@ func (l *lane) exchange() error {
 		}
 		l.journal.Lost(l.id, l.seq+1)
 		l.reopen()
-		l.pack(append([]*Call(nil), l.request.calls...))
+		l.pack()
 	}
 	return errUnsteady
 }
@@ -152,13 +177,13 @@ func (l *lane) exchange() error {
 // reply, and does not degrade.
 func (l *lane) send() (Batch, error) {
 	s, r := l.shard, &l.request
-	head, calls := r.finish(s.Clock.forScript(), l.id, l.seq+1, l.journalled)
+	arguments := r.finish(s.Clock.forScript(), l.seq+1, l.journalled)
 	l.sent = time.Now()
 	end := l.sent.Add(max(s.Timeout/2, s.Timeout-l.sent.Sub(l.since)))
 	deadline := end.Add(-s.Timeout / 4)
 	for attempt := 0; ; attempt++ {
 		ctx, cancel := context.WithDeadline(context.Background(), deadline)
-		reply, err := batchScript.Run(ctx, s.Client, r.keys, head, r.names.packed, calls, r.notes).Text()
+		reply, err := batchScript.Run(ctx, s.Client, r.keys, arguments...).Text()
 		cancel()
 		if err == nil || (attempt > 0 && time.Until(end) < retryPause) {
 			return Batch(reply), err
@@ -187,10 +212,10 @@ func (l *lane) deliver(batch Batch) error {
 		return nil
 	}
 	l.shard.Clock.observe(now, l.sent)
-	for _, c := range l.request.calls {
+	for _, c := range l.taken {
 		var result Result
-		if result, results, ok = nextResult(results, now); !ok {
-			result = Result{Status: Untimely, Now: now}
+		if results, ok = result.read(results, now); !ok {
+			result.Status = Untimely
 		}
 		l.answered++
 		result.Order = l.answered

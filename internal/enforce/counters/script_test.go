@@ -19,9 +19,9 @@ import (
 
 var cpuSeconds = regexp.MustCompile(`used_cpu_(?:sys|user):([\d.]+)`)
 
-// BenchmarkScript reports Redis's CPU for each decision, by the size of the batch.
+// BenchmarkScript reports Redis's CPU for each decision, by its path and the size of the batch.
 func BenchmarkScript(b *testing.B) {
-	const accounts = 10_000
+	const accounts = 1000
 	server := testenv.NewRedis(b)
 	client, err := Connect(b.Context(), server.URL, Single)
 	require.NoError(b, err)
@@ -30,7 +30,7 @@ func BenchmarkScript(b *testing.B) {
 	require.NoError(b, err)
 
 	plan := &policy.Plan{Limits: []policy.Limit{
-		{Units: 1e9, Capacity: 1e9, Window: 2000, Short: true}, {Units: 1e9, Capacity: 1e9, Window: 3600_000},
+		{Units: 1e9, Capacity: 1e9, Window: 60_000, Short: true}, {Units: 1e9, Capacity: 1e9, Window: 3600_000},
 	}}
 	calls := make([]*Call, accounts)
 	var rows []usage.Row
@@ -55,11 +55,20 @@ func BenchmarkScript(b *testing.B) {
 	}
 
 	l := newLane(shard, nil)
-	for _, size := range []int{1, 32, 128} {
-		b.Run(fmt.Sprint(size), func(b *testing.B) {
+	for _, load := range []struct {
+		name      string
+		algorithm policy.Algorithm
+		size      int
+	}{
+		{"tab", policy.Sliding, 1}, {"tab", policy.Sliding, 32}, {"tab", policy.Sliding, 128},
+		{"weighed", policy.Bucket, 1}, {"weighed", policy.Bucket, 32}, {"weighed", policy.Bucket, 128},
+	} {
+		size := load.size
+		b.Run(fmt.Sprint(load.name, "/", size), func(b *testing.B) {
+			plan.Limits[0].Algorithm = load.algorithm
 			before := cpu()
 			for b.Loop() {
-				l.pack(nil)
+				l.pack()
 				for range size {
 					l.request.add(calls[rand.IntN(accounts)])
 				}

@@ -2,7 +2,7 @@ package counters
 
 import (
 	"embed"
-	"strings"
+	"regexp"
 
 	"github.com/redis/go-redis/v9"
 )
@@ -10,23 +10,27 @@ import (
 //go:embed lua/*.lua
 var lua embed.FS
 
+var includeLine = regexp.MustCompile(`(?m)^ *-- include (\w+)$`)
+
 var (
-	batchScript  = script("arithmetic", "bursts", "log", "decide", "batch")
-	loadScript   = script("load")
-	verifyScript = script("verify")
-	trimScript   = script("trim")
-	sweepScript  = script("sweep")
+	batchScript  = redis.NewScript(source("batch"))
+	loadScript   = upkeepScript("load")
+	verifyScript = upkeepScript("verify")
+	trimScript   = upkeepScript("trim")
+	sweepScript  = upkeepScript("sweep")
 )
 
-// script joins files into one script, as Lua in Redis cannot import.
-func script(files ...string) *redis.Script {
-	var source strings.Builder
-	for _, file := range append([]string{"state"}, files...) {
-		text, err := lua.ReadFile("lua/" + file + ".lua")
-		if err != nil {
-			panic(err)
-		}
-		source.Write(text)
+func upkeepScript(file string) *redis.Script {
+	return redis.NewScript(source("upkeep") + source(file))
+}
+
+// source returns a file with those that it includes, as Lua in Redis cannot import.
+func source(file string) string {
+	text, err := lua.ReadFile("lua/" + file + ".lua")
+	if err != nil {
+		panic(err)
 	}
-	return redis.NewScript(source.String())
+	return includeLine.ReplaceAllStringFunc(string(text), func(line string) string {
+		return source(includeLine.FindStringSubmatch(line)[1])
+	})
 }

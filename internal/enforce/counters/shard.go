@@ -14,8 +14,6 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-const mostWaiting = 1 << 14
-
 // Journal is where lanes hand what they learn. Its methods must not block.
 type Journal interface {
 	// Full reports whether so much waits for Postgres that batches must be
@@ -53,7 +51,9 @@ type Shard struct {
 	number int32
 	hash   string
 
-	waiting chan *Call
+	waiting queue
+	// lane belongs to whoever has it from waiting.
+	lane    *lane
 	outage  *outage.Tracker
 	stopped atomic.Bool
 	// epoch is the highest that this node has seen.
@@ -68,8 +68,7 @@ func NewShards(config Config) Shards {
 	for i := range shards {
 		shards[i] = &Shard{
 			Config: config, number: int32(i), hash: fmt.Sprintf("headroom:{%s.%d}", config.Install, i),
-			waiting: make(chan *Call, mostWaiting), cursor: "0",
-			outage: outage.New(config.Log.With("shard", i), "deciding in Redis"),
+			cursor: "0", outage: outage.New(config.Log.With("shard", i), "deciding in Redis"),
 		}
 	}
 	return shards
@@ -82,7 +81,8 @@ func (s Shards) For(account int64) *Shard { return s[account%int64(len(s))] }
 func (s Shards) Run(ctx context.Context, journal Journal) {
 	var lanes sync.WaitGroup
 	for _, shard := range s {
-		lanes.Go(func() { newLane(shard, journal).run(ctx) })
+		shard.lane = newLane(shard, journal)
+		lanes.Go(func() { shard.lane.run(ctx) })
 	}
 	lanes.Wait()
 	for _, shard := range s {
@@ -106,26 +106,21 @@ func (s *Shard) Do(c *Call) {
 	if c.done == nil {
 		c.done = make(chan struct{}, 1)
 	}
-	select {
-	case s.waiting <- c:
-	default:
+	switch joined, drives := s.waiting.join(c); {
+	case !joined:
 		c.Result = Result{Status: Overloaded}
 		return
-	}
-	// The lane may have stopped reading since the check above.
-	if s.Down() {
+	case drives:
+		s.lane.serveCaller()
+	case s.Down():
+		// The lane may have stopped taking calls since the check above.
 		s.turnAway()
 	}
 	<-c.done
 }
 
 func (s *Shard) turnAway() {
-	for {
-		select {
-		case c := <-s.waiting:
-			c.finish(Result{Status: Down})
-		default:
-			return
-		}
+	for _, c := range s.waiting.take(nil, func(waiting int) int { return waiting }) {
+		c.finish(Result{Status: Down})
 	}
 }

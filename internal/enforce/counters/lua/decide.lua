@@ -1,6 +1,6 @@
--- The decisions of a batch. Each weighs every limit, then charges all of them or
--- none. Nothing here writes to Redis. request.go has the layout of the calls,
--- and result.go that of the results.
+-- The calls of a batch that no tab takes. Each weighs every limit, then charges
+-- all of them or none. Nothing here writes to Redis. request.go has the layout
+-- of the calls, and result.go that of the results.
 --
 -- A call's path is one loop on locals, since in Lua a function call or an
 -- upvalue costs as much as a limit does.
@@ -21,35 +21,50 @@ local function readLimits(calls, p)
   return limits
 end
 
--- Decides the calls from calls[p] on. stored holds the states by index. Adds the
--- results to out, and returns the count of charged calls, the states to write
--- and the marks to set.
-local function decide(calls, p, stored, epoch, out)
+-- Returns the end of a tab for what is left after a call of weight, if anything is.
+local function openTab(limits, weight, allowance, room, terms)
+  local LONGEST, MOST_ROOM = 60000, 2 ^ 31
+  local life, slots = LONGEST, 0
+  for i = 1, #limits do
+    local limit = limits[i]
+    if limit.left - weight < room then room = limit.left - weight end
+    if limit.window - limit.extra < life then life = limit.window - limit.extra end
+    slots = slots * 256 + (limit.slot + FIRST_SLOT) / SLOT
+  end
+  if room <= 0 then return nil end
+  if room > MOST_ROOM then room = MOST_ROOM end
+  return pack('<BI' .. TAB, (allowance + FIRST_SLOT) / SLOT, slots, now, life, room, terms, 0, 0, 0)
+end
+
+-- Decides the calls that are waiting, each of which has its place in calls where
+-- its result goes. stored holds the states by index, and tabs the open tabs,
+-- which it empties or opens anew. Returns the count of charged calls, the states
+-- that it opened, those of them to write, and the marks to set.
+local function decide(calls, results, waiting, stored, tabs, epoch)
   local CHECK, ADJUST = 0, 2
   local CHARGED, UNTOUCHED, LOAD, REPEAT = 0, 1, 2, 3
   local SLIDING, FIXED, BUCKET = 0, 1, 2
   local now, find, unpackBytes = now, find, unpackBytes
-  local states, changed, marks, plans, slots, sizes = {}, {}, {}, {}, {}, {}
-  local charged, o, last = 0, #out, #calls
+  local states, changed, marks, plans, slots, sizes, out, layouts = {}, {}, {}, {}, {}, {}, {}, {}
+  local charged = 0
 
   -- A state's own clock is now + state[2], and never goes back. So a step back
   -- frees nothing, and the end of a jump ahead leaves no usage in the future.
   local function open(index)
-    local state = stored[index]
-    state = state and decode(state) or { now, 0 }
+    local state = closeTab(stored[index], tabs[index])
+    if tabs[index] then tabs[index], changed[index] = '', state end
     if now < state[1] then state[2], changed[index] = state[2] + state[1] - now, state end
     state[1], states[index] = now, state
     return state
   end
 
-  while p <= last do
-    local length, op, plan, accountIndex, keyIndex, allowanceCount, counterCount, burstCount, markKey, cost, offset, at =
-      unpackBytes('<HBHHHBBBHdd', calls, p)
-    p = p + length
+  for w = 1, #waiting do
+    local p = results[waiting[w]]
+    local length, accountIndex, terms, cost, op, plan, keyIndex, allowanceCount, counterCount, burstCount, markKey, offset, at =
+      unpackBytes('<HHddBHHBBBHd', calls, p)
     local account, key, keyOffset = states[accountIndex] or open(accountIndex), false, 0
     if keyIndex > 0 then key, keyOffset, at = states[keyIndex] or open(keyIndex), unpackBytes('<d', calls, at) end
-    local head, status = o + 1, UNTOUCHED
-    out[head], o = LOAD, head
+    local status, lacking, drawn, o, tab = UNTOUCHED, 0, 0, 0, nil
 
     -- The allowances, then the key's cap if it has one.
     local room, fits = 0, true
@@ -80,7 +95,7 @@ local function decide(calls, p, stored, epoch, out)
       end
 
       -- need is the most that any limit lacks, and long the most that a long one does.
-      local weight, limitCount, need, long, lacking = cost > 0 and cost or 1, #limits, 0, 0, 0
+      local weight, limitCount, need, long = cost > 0 and cost or 1, #limits, 0, 0
       for i = 1, limitCount do
         local limit = limits[i]
         local state, shift, algorithm, window = account, offset, limit.algorithm, limit.window
@@ -133,13 +148,13 @@ local function decide(calls, p, stored, epoch, out)
       mark = mark and decode(mark)
       if mark and mark[1] > now then
         status = REPEAT
-        for i = 2, #mark do out[o + i - 1] = mark[i] end
-        o = o + #mark - 1
+        for i = 2, #mark do out[i - 1] = mark[i] end
+        o = #mark - 1
       elseif (op == CHECK and fits and room >= cost) or op == ADJUST then
         status, charged, changed[accountIndex] = CHARGED, charged + 1, account
         if key then changed[keyIndex] = key end
         if need > 0 then o = payTokens(bursts, need, long, out, o) end
-        local rest = cost
+        local rest, drawnOn = cost, 0
         for i = 1, counterCount do
           local state, j, take = account, slots[i], rest
           if i > allowanceCount then
@@ -150,15 +165,18 @@ local function decide(calls, p, stored, epoch, out)
             take = math.max(0, sizes[i] - state[j + 2])
           end
           if take ~= 0 then
-            state[j + 2], rest = state[j + 2] + take, rest - take
+            state[j + 2], rest, drawnOn = state[j + 2] + take, rest - take, i
             out[o + 1], out[o + 2], out[o + 3] = state[j], take, state[j + 5]
             o = o + 3
           end
         end
-        if markKey > 0 then marks[markKey] = string.sub(calls, at, p - 1) .. encode(out, head + 1, o) end
+        if markKey > 0 then marks[markKey] = string.sub(calls, at, p + length - 1) .. encode(out, 1, o) end
+        if terms > 0 and lacking == 0 and o == 3 then
+          tab = openTab(limits, weight, slots[drawnOn], sizes[drawnOn] - account[slots[drawnOn] + 2], terms)
+        end
       end
 
-      local drawn = o - head
+      drawn = o
       for i = 1, limitCount do
         local limit, take = limits[i], 0
         -- A lifted limit gives what it has left. A shadow limit that would have refused gives nothing.
@@ -181,8 +199,15 @@ local function decide(calls, p, stored, epoch, out)
         o = o + 1
         out[o] = (i <= allowanceCount and account or key)[slots[i] + 2]
       end
-      out[head] = status + 4 * lacking + 64 * drawn + 1048576 * (o - head)
     end
+
+    local layout = layouts[o]
+    if not layout then
+      layout = '<BHH' .. string.rep('d', o)
+      layouts[o] = layout
+    end
+    local result = pack(layout, status + 4 * lacking, drawn, o, unpack(out, 1, o))
+    results[waiting[w]], tabs[accountIndex] = result, tab and ON_TAB .. result .. tab or tabs[accountIndex] and ''
   end
-  return charged, changed, marks
+  return charged, states, changed, marks
 end

@@ -3,14 +3,21 @@
 -- generation, that generation's units, version. Returns for each row the
 -- generation that began here, or 0.
 
+-- include tab
+-- include state
+
 local names = decodeNames(ARGV[2])
 local stored = call('HMGET', HASH, 'meta', unpack(names))
 if not stored[1] then return '' end
-local meta, states, born = decode(stored[1]), {}, {}
+local meta, states, tabs, born = decode(stored[1]), {}, {}, {}
 
 for p = 3, #q, 6 do
   local index, id, total, generation, counted, version = unpack(q, p, p + 5)
-  local state = states[index] or stored[index + 1] and decode(stored[index + 1]) or { now, 0 }
+  local state = states[index]
+  if not state then
+    local tabName, tab = tabOf(names[index])
+    state, tabs[index] = closeTab(stored[index + 1], tab), tab and tabName
+  end
   local j = find(state, id)
   local known = j and state[j + 5] >= meta[1]
   born[#born + 1] = 0
@@ -31,6 +38,10 @@ local writes = { 'meta', encode(meta) }
 for index, state in pairs(states) do
   writes[#writes + 1] = names[index]
   writes[#writes + 1] = encode(state)
+  if tabs[index] then
+    writes[#writes + 1] = tabs[index]
+    writes[#writes + 1] = ''
+  end
 end
 call('HSET', HASH, unpack(writes))
 return encode(born)

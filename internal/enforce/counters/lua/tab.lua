@@ -1,0 +1,23 @@
+-- An account's tab spares most of its calls the weighing of every limit and grant.
+--
+-- A call that was weighed, and left every limit and its one allowance with room,
+-- opens a tab for the least of that room, until the first of its windows ends.
+-- Within a window no limit's room shrinks by itself, so a further call on the
+-- same terms that fits the tab is certain to fit them all, and is only added to
+-- it. Any other call first closes the tab into the state, and is then weighed.
+-- So a tab never refuses, and changes no result.
+--
+--   byte     ON_TAB, which tells it from a weighed call's result
+--   the result of the call that opened it
+--   5 bytes  the slots, counted from 1, of the allowance and of each limit
+--   double   when it was opened
+--   uint16   its life
+--   uint32   its room
+--   double   a digest of its terms
+--   uint32   the weight on the rate limits of the calls since
+--   uint32   their cost
+--   uint16   the tab's age at the last of them
+--
+-- The result of a call on the tab is the tab itself, from which Go works out the rest.
+
+local ON_TAB, TAB, TAB_SIZE, SUMS_SIZE = '\255', 'dHIdIIH', 32, 10
