@@ -95,19 +95,20 @@ func (l *Listener) decide(ctx *fasthttp.RequestCtx, method, target string, refus
 
 // answer puts the decision's headers on the reply, and its refusal if it is one.
 func (s *scratch) answer(ctx *fasthttp.RequestCtx, refuse refuser) (allowed bool) {
-	d := &s.decision
-	s.buffer = s.buffer[:0]
-	d.EachHeader(func(name string, value []byte) {
-		ctx.Response.Header.AddBytesV(name, value)
-		// The one header that a refusal's body repeats.
-		if !d.Allowed && name == client.HeaderWindow {
-			s.buffer = append(append(s.buffer, client.HeaderWindow+": "...), value...)
-		}
-	})
+	d := s.public()
+	for name, value := range d.Headers.All() {
+		ctx.Response.Header.Add(name, value)
+	}
 	if !d.Allowed {
-		refuse(ctx, client.Decision{Reason: d.Reason, RetryAfter: d.RetryAfter, Headers: client.Headers(view(s.buffer))})
+		refuse(ctx, d)
 	}
 	return d.Allowed
+}
+
+// public returns the decision, with headers that last until the next.
+func (s *scratch) public() client.Decision {
+	s.buffer = s.decision.AppendHeaders(s.buffer[:0])
+	return s.decision.With(client.Headers(view(s.buffer)))
 }
 
 func (l *Listener) key(ctx *fasthttp.RequestCtx, target string) string {

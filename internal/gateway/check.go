@@ -33,7 +33,7 @@ func (l *Listener) check(ctx *fasthttp.RequestCtx) {
 		return
 	}
 	ctx.SetContentType(jsonContentType)
-	ctx.Response.SwapBody(append(s.decision.Public().AppendJSON(ctx.Response.SwapBody(nil)[:0]), '\n'))
+	ctx.Response.SwapBody(append(s.public().AppendJSON(ctx.Response.SwapBody(nil)[:0]), '\n'))
 }
 
 func (l *Listener) settle(ctx *fasthttp.RequestCtx) {

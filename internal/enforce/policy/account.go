@@ -10,10 +10,10 @@ import (
 
 // Account is an account's place in the cache. It stays the same through edits.
 type Account struct {
-	ID    int64
-	cache *Cache
-	// terms are the latest that were asked for. They lead to the record that
-	// they came from, so one pointer swaps both.
+	ID     int64
+	cache  *Cache
+	record atomic.Pointer[accountRecord]
+	// terms are the latest that were asked for, if any were.
 	terms  atomic.Pointer[Terms]
 	Memory Memory
 }
@@ -25,12 +25,12 @@ type accountRecord struct {
 
 // Terms returns the terms of a key's calls at now. Key 0 has no grants of its own.
 func (a *Account) Terms(now, key int64) *Terms {
-	terms := a.terms.Load()
-	if !terms.holdAt(now) {
-		plan, _ := a.cache.plans.Load(terms.record.StintAt(time.UnixMilli(now)).PlanID)
-		next := terms.record.terms(plan, now)
+	record, terms := a.record.Load(), a.terms.Load()
+	if outdated := terms == nil || terms.record != record; outdated || !terms.holdAt(now) {
+		plan, _ := a.cache.plans.Load(record.StintAt(time.UnixMilli(now)).PlanID)
+		next := record.terms(plan, now)
 		// Settling looks into the past, and must not push out the present.
-		if now >= terms.From {
+		if outdated || now >= terms.From {
 			a.terms.CompareAndSwap(terms, next)
 		}
 		terms = next

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,7 +21,8 @@ import (
 )
 
 const (
-	noVersion = -1
+	noVersion       = -1
+	accountsPerPage = 5000
 	// pollTimeout is how long a connection that has died silently holds up the
 	// poll. Only the read of the version has it: an update takes what it needs.
 	pollTimeout = 2 * time.Second
@@ -105,7 +107,22 @@ func (c *Cache) loadPlans(ctx context.Context, db change.DB, ids []int64) error 
 	return err
 }
 
-func (c *Cache) loadAccounts(ctx context.Context, db change.DB, ids []int64) error {
+// loadAccounts reads a page at a time, so that a start needs little more memory than its result.
+func (c *Cache) loadAccounts(ctx context.Context, db change.DB, ids []int64) (err error) {
+	if ids == nil {
+		if ids, err = store.New(db).AccountListIDs(ctx); err != nil {
+			return err
+		}
+	}
+	for page := range slices.Chunk(ids, accountsPerPage) {
+		if err := c.loadAccountPage(ctx, db, page); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Cache) loadAccountPage(ctx context.Context, db change.DB, ids []int64) error {
 	loaded, err := accounts.Load(ctx, db, ids)
 	if err != nil {
 		return err
@@ -123,8 +140,8 @@ func (c *Cache) loadAccounts(ctx context.Context, db change.DB, ids []int64) err
 		if !ok {
 			account = &Account{ID: source.ID, cache: c}
 		}
-		// These terms hold for no time, so the first call computes its own.
-		account.terms.Store(&Terms{record: &accountRecord{Account: source, grants: byAccount[source.ID]}})
+		source.Name = "" // No decision needs it.
+		account.record.Store(&accountRecord{Account: source, grants: byAccount[source.ID]})
 		c.accounts.Store(source.ID, account)
 	}
 	return nil

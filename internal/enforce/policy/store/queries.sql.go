@@ -9,6 +9,30 @@ import (
 	"context"
 )
 
+const accountListIDs = `-- name: AccountListIDs :many
+SELECT id FROM accounts ORDER BY id
+`
+
+func (q *Queries) AccountListIDs(ctx context.Context) ([]int64, error) {
+	rows, err := q.db.Query(ctx, accountListIDs)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		items = append(items, id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const tokenListLive = `-- name: TokenListLive :many
 SELECT hash, role FROM api_tokens WHERE revoked_at IS NULL
 `
