@@ -67,6 +67,10 @@ func eventList(chosen, offered []alerts.Type) string {
 	case len(offered):
 		return "Every event"
 	}
+	if 2*len(chosen) > len(offered) {
+		left := slices.DeleteFunc(slices.Clone(offered), func(t alerts.Type) bool { return slices.Contains(chosen, t) })
+		return "All but: " + eventList(left, offered)
+	}
 	names := make([]string, len(chosen))
 	for i, t := range chosen {
 		names[i] = eventWords[t].name
@@ -103,6 +107,30 @@ func thresholdWords(percents []int32) string {
 		text += strconv.Itoa(int(p)) + "%"
 	}
 	return "An alert goes out when " + text + " of the allowance is used."
+}
+
+func deliveryName(d alerts.Delivery) string {
+	if d.Threshold > 0 {
+		return strconv.Itoa(int(d.Threshold)) + "% of the allowance used"
+	}
+	return eventWords[d.Type].name
+}
+
+// webhookOf returns false for an email, and for a webhook that has been removed.
+func (p AlertPage) webhookOf(d alerts.Delivery) (alerts.Webhook, bool) {
+	for _, w := range p.Webhooks {
+		if d.WebhookID != nil && w.ID == *d.WebhookID {
+			return w, true
+		}
+	}
+	return alerts.Webhook{}, false
+}
+
+func (p AlertPage) receiver(d alerts.Delivery) string {
+	if w, exists := p.webhookOf(d); exists {
+		return webhookName(w)
+	}
+	return d.To
 }
 
 func deliveryState(d alerts.Delivery) (tone, string) {
@@ -156,5 +184,6 @@ func (p AlertPage) mayRepeat(d alerts.Delivery) bool {
 	if d.WebhookID == nil {
 		return p.MailOn
 	}
-	return slices.ContainsFunc(p.Webhooks, func(w alerts.Webhook) bool { return w.ID == *d.WebhookID })
+	_, exists := p.webhookOf(d)
+	return exists
 }

@@ -50,10 +50,11 @@ var errNoDelivery = fault.New(fault.NotFound, "There is no such delivery.")
 
 // Delivery is one event on its way to one person or webhook.
 type Delivery struct {
-	ID      int64  `json:"id,string"`
-	EventID string `json:"event_id" doc:"The webhook-id header."`
-	Type    Type   `json:"type"`
-	Account string `json:"account" doc:"The slug of the event's account."`
+	ID        int64  `json:"id,string"`
+	EventID   string `json:"event_id" doc:"The webhook-id header."`
+	Type      Type   `json:"type"`
+	Threshold int32  `json:"threshold,omitempty" doc:"The percentage of a quota.threshold."`
+	Account   string `json:"account" doc:"The slug of the event's account."`
 	// One of WebhookID and UserID is set.
 	WebhookID     *int64     `json:"webhook_id,string"`
 	UserID        *int64     `json:"user_id,string"`
@@ -95,7 +96,8 @@ func (s *Service) deliveries(ctx context.Context, actor access.Actor, owner, upT
 	list := make([]Delivery, len(rows))
 	for i, row := range rows {
 		d := Delivery{
-			ID: row.ID, EventID: row.PublicID, Type: Type(row.Type), Account: row.Account, WebhookID: row.WebhookID, UserID: row.UserID,
+			ID: row.ID, EventID: row.PublicID, Type: Type(row.Type), Threshold: row.Threshold,
+			Account: row.Account, WebhookID: row.WebhookID, UserID: row.UserID,
 			To: row.Email, Manual: row.Manual, State: State(row.State), Attempts: row.Attempts, Outcome: Outcome(row.Outcome),
 			Status: row.Status, CreatedAt: row.CreatedAt, AttemptedAt: row.AttemptedAt, event: row.EventID,
 		}

@@ -32,7 +32,7 @@ func (p *parcel) letter() (mail.Message, error) {
 		m.Button, m.Path = "Open the account", "/accounts/"+p.account.Slug
 		m.Footer = "You get this as the manager of " + p.account.Name + ". Choose your emails under Alerts on its page."
 		if Type(p.Type) == BurstRequested {
-			m.Button, m.Path = "Answer it in Today", "/"
+			m.Button, m.Path = "Answer it in Today", "/today"
 		}
 	}
 	return m, err

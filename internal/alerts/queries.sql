@@ -42,7 +42,8 @@ SELECT count(*) FROM alert_deliveries WHERE manual AND account_id = @owner::bigi
 -- Takes the newest from up_to down.
 -- name: DeliveryList :many
 SELECT d.id, d.event_id, d.webhook_id, d.user_id, d.manual, d.state, d.attempts, d.outcome, d.status, d.detail, d.created_at, d.attempted_at,
-       e.public_id::text AS public_id, e.type, coalesce(a.slug, '')::text AS account,
+       e.public_id::text AS public_id, e.type, coalesce(e.data->>'threshold', '0')::integer AS threshold,
+       coalesce(a.slug, '')::text AS account,
        coalesce(w.url, '')::text AS url, coalesce(u.email, '')::text AS email
 FROM alert_deliveries d
 JOIN alert_events e ON e.id = d.event_id

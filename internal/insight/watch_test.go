@@ -50,9 +50,9 @@ func TestThresholdsAreRaisedOnceAndArmedAgainByALift(t *testing.T) {
 	f.plan("small", quotaOf(1000))
 	f.plan("large", quotaOf(10_000))
 	acme, old, moved := f.account("acme", "small"), f.account("old", "small"), f.account("moved", "small")
-	f.post(used(old, 900))
 	f.grant(old, grants.Input{BurstTokens: 5}, 10*time.Minute)
 	f.clock.Advance(8 * time.Minute)
+	f.post(used(old, 900))
 	news := f.watcher()
 	assert.Empty(t, news(), "all that was before the first start")
 

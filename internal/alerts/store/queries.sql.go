@@ -164,7 +164,8 @@ func (q *Queries) DeliveryInsertManual(ctx context.Context, arg DeliveryInsertMa
 
 const deliveryList = `-- name: DeliveryList :many
 SELECT d.id, d.event_id, d.webhook_id, d.user_id, d.manual, d.state, d.attempts, d.outcome, d.status, d.detail, d.created_at, d.attempted_at,
-       e.public_id::text AS public_id, e.type, coalesce(a.slug, '')::text AS account,
+       e.public_id::text AS public_id, e.type, coalesce(e.data->>'threshold', '0')::integer AS threshold,
+       coalesce(a.slug, '')::text AS account,
        coalesce(w.url, '')::text AS url, coalesce(u.email, '')::text AS email
 FROM alert_deliveries d
 JOIN alert_events e ON e.id = d.event_id
@@ -197,6 +198,7 @@ type DeliveryListRow struct {
 	AttemptedAt *time.Time
 	PublicID    string
 	Type        string
+	Threshold   int32
 	Account     string
 	Url         string
 	Email       string
@@ -232,6 +234,7 @@ func (q *Queries) DeliveryList(ctx context.Context, arg DeliveryListParams) ([]D
 			&i.AttemptedAt,
 			&i.PublicID,
 			&i.Type,
+			&i.Threshold,
 			&i.Account,
 			&i.Url,
 			&i.Email,

@@ -11,9 +11,9 @@ ON CONFLICT (singleton) DO UPDATE SET swept_at = excluded.swept_at, policy_versi
 -- Kinds 1, 2 and 8 are a period's included, overage and granted units.
 -- name: MarkWakeByUsage :exec
 INSERT INTO alert_marks (account_id, due_at, quiet)
-SELECT c.account_id, @now::timestamptz, c.updated_at < @quiet_before::timestamptz
+SELECT c.account_id, @now::timestamptz, @quiet::boolean
 FROM (
-    SELECT u.account_id, max(u.period) AS period, max(u.updated_at) AS updated_at FROM usage_counters u
+    SELECT u.account_id, max(u.period) AS period FROM usage_counters u
     WHERE u.kind IN (1, 2, 8) AND u.period > @oldest_period::bigint AND u.updated_at >= @since::timestamptz
     GROUP BY u.account_id
 ) c

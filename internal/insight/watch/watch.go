@@ -24,7 +24,7 @@ import (
 )
 
 const (
-	interval = 3 * time.Second
+	interval = 5 * time.Second
 	// stepTimeout ends a step whose connection has gone silent.
 	stepTimeout = 2 * time.Minute
 	// overlap covers the time between a row's stamp and its commit.
@@ -137,7 +137,7 @@ func (w *sweeper) countersSince() time.Time {
 
 // wake makes the accounts due whose allowance needs another look.
 func (w *sweeper) wake(ctx context.Context, version int64) error {
-	err := w.MarkWakeByUsage(ctx, store.MarkWakeByUsageParams{Now: w.now, QuietBefore: w.since, OldestPeriod: w.oldestPeriod(), Since: w.countersSince()})
+	err := w.MarkWakeByUsage(ctx, store.MarkWakeByUsageParams{Now: w.now, Quiet: w.first, OldestPeriod: w.oldestPeriod(), Since: w.countersSince()})
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func TestAPartnerIsWarnedByEmailAndBySignedWebhook(t *testing.T) {
 	b.fill("URL", receiver.URL+"/hook")
 	b.press("Add webhook")
 	secret := webhookSecret.FindString(b.text())
-	b.inspect("webhook secret")
+	b.inspect("alerts/secret")
 	b.press("Done")
 	assert.NotContains(t, b.text(), "whsec_")
 
@@ -67,7 +67,9 @@ func TestAPartnerIsWarnedByEmailAndBySignedWebhook(t *testing.T) {
 	assert.Contains(t, letter.HTML, "/portal/acme\"")
 
 	b.open("/portal/acme/alerts")
-	b.inspect("alerts")
+	assert.Contains(t, b.text(), "All but: Grant started")
+	assert.Contains(t, b.text(), "50% of the allowance used")
+	b.inspect("alerts/deliveries")
 	require.Len(t, receiver.Calls(), 4, "two nodes raised each event once")
 	for _, call := range receiver.Calls() {
 		assert.NoError(t, call.Verify(secret))

@@ -313,9 +313,9 @@ func (q *Queries) MarkWakeByPlan(ctx context.Context, arg MarkWakeByPlanParams) 
 
 const markWakeByUsage = `-- name: MarkWakeByUsage :exec
 INSERT INTO alert_marks (account_id, due_at, quiet)
-SELECT c.account_id, $1::timestamptz, c.updated_at < $2::timestamptz
+SELECT c.account_id, $1::timestamptz, $2::boolean
 FROM (
-    SELECT u.account_id, max(u.period) AS period, max(u.updated_at) AS updated_at FROM usage_counters u
+    SELECT u.account_id, max(u.period) AS period FROM usage_counters u
     WHERE u.kind IN (1, 2, 8) AND u.period > $3::bigint AND u.updated_at >= $4::timestamptz
     GROUP BY u.account_id
 ) c
@@ -327,7 +327,7 @@ ON CONFLICT (account_id) DO UPDATE SET due_at = excluded.due_at
 
 type MarkWakeByUsageParams struct {
 	Now          time.Time
-	QuietBefore  time.Time
+	Quiet        bool
 	OldestPeriod int64
 	Since        time.Time
 }
@@ -336,7 +336,7 @@ type MarkWakeByUsageParams struct {
 func (q *Queries) MarkWakeByUsage(ctx context.Context, arg MarkWakeByUsageParams) error {
 	_, err := q.db.Exec(ctx, markWakeByUsage,
 		arg.Now,
-		arg.QuietBefore,
+		arg.Quiet,
 		arg.OldestPeriod,
 		arg.Since,
 	)
