@@ -119,10 +119,10 @@ func (c *company) seedAccounts(ctx context.Context) error {
 			}
 			return []any{i + 1, fmt.Sprint("partner-", i), fmt.Sprint("Partner ", i), plan, now, "UTC", now, now}
 		}},
-		{"keys", "id account_id name prefix ever_capped created_at", c.accounts, func(i int) []any {
-			return []any{i + 1, i + 1, "Production", "", false, now}
+		{"keys", "id account_id name prefix ever_capped created_at", c.accounts * c.keysEach, func(i int) []any {
+			return []any{i + 1, i%c.accounts + 1, "Production", "", false, now}
 		}},
-		{"key_secrets", "hash key_id", c.accounts, func(i int) []any {
+		{"key_secrets", "hash key_id", c.accounts * c.keysEach, func(i int) []any {
 			hash := keys.Hash(secret(i))
 			return []any{hash[:], i + 1}
 		}},

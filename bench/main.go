@@ -22,17 +22,14 @@ import (
 	"github.com/headroom/headroom/internal/app"
 )
 
-// consoleRow is the name by which -rows chooses the console's pages and moving in.
-const consoleRow = "console"
-
 type options struct {
 	rows        string
 	width, list bool
 	rounds      int
 	seconds     float64
 	profile     string
-	// console is set by choose.
-	console bool
+	// studies is set by choose.
+	studies []study
 }
 
 func main() {
@@ -79,7 +76,12 @@ func (o *options) choose() (chosen results, err error) {
 			chosen = append(chosen, &result{row: r})
 		}
 	}
-	if o.console = pattern.MatchString(consoleRow); len(chosen) == 0 && !o.console {
+	for _, s := range studies {
+		if pattern.MatchString(s.name) && (!s.long || o.list || strings.Contains(o.rows, s.name)) {
+			o.studies = append(o.studies, s)
+		}
+	}
+	if len(chosen) == 0 && len(o.studies) == 0 {
 		return nil, errors.New("-rows matches no row: -list prints their names")
 	}
 	return chosen, nil
@@ -94,8 +96,8 @@ func (o *options) run() error {
 		for _, r := range chosen {
 			fmt.Printf("%-27s%s\n", r.name, strings.ReplaceAll(r.title, "*", ""))
 		}
-		if o.console {
-			fmt.Printf("%-27s%s\n", consoleRow, "Every page with 100,000 accounts, and moving in")
+		for _, s := range o.studies {
+			fmt.Printf("%-27s%s\n", s.name, s.about)
 		}
 		return nil
 	}
@@ -128,10 +130,10 @@ func (o *options) run() error {
 		fmt.Printf("\nMedians of %d × %g s. Latencies are in µs; the last five columns are µs of CPU for each decision.\n%s",
 			o.rounds, o.seconds, chosen.markdown())
 	}
-	if o.console {
-		report, err := c.timeConsole(ctx)
-		if fmt.Print("\n### The console\n\n", report); err != nil {
-			return fmt.Errorf("%s: %w", consoleRow, err)
+	for _, s := range o.studies {
+		report, err := s.run(&c.lab, ctx)
+		if fmt.Printf("\n### %s\n\n%s", s.heading, report); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
 		}
 	}
 	if slices.ContainsFunc(chosen, func(r *result) bool { return r.failure != nil }) {

@@ -34,6 +34,8 @@ type server struct {
 	argv    []string
 	// env is all that it gets besides PATH and HOME, so the user's settings change nothing.
 	env []string
+	// exitsCleanly is set if SIGTERM must end it with status 0.
+	exitsCleanly bool
 }
 
 // launch starts a server, waits until it accepts, and has it stopped with the
@@ -69,6 +71,9 @@ func (t *turn) launch(ctx context.Context, s server) (pid int, err error) {
 		}
 		select {
 		case <-exited:
+			if s.exitsCleanly && !cmd.ProcessState.Success() {
+				return failure("failed as it stopped")
+			}
 			return nil
 		case <-time.After(patience):
 			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)

@@ -24,18 +24,22 @@ const root = ".."
 
 const degradedMetric = "headroom_degraded_decisions_total"
 
-var degradedLine = regexp.MustCompile(`(?m)^` + degradedMetric + ` (\S+)$`)
+// metric returns the value of a metric that has no labels.
+func metric(metrics []byte, name string) (float64, error) {
+	match := regexp.MustCompile(`(?m)^` + name + ` (\S+)$`).FindSubmatch(metrics)
+	if match == nil {
+		return 0, errors.New("the node's metrics lack " + name)
+	}
+	return strconv.ParseFloat(string(match[1]), 64)
+}
 
 // checkNotDegraded reads a node's own count, which no gateway can hide.
 func checkNotDegraded(metrics []byte) error {
-	match := degradedLine.FindSubmatch(metrics)
-	if match == nil {
-		return errors.New("the node's metrics lack " + degradedMetric)
+	count, err := metric(metrics, degradedMetric)
+	if count != 0 {
+		return fmt.Errorf("%.0f decisions were degraded: is the machine busy?", count)
 	}
-	if count := string(match[1]); count != "0" {
-		return fmt.Errorf("%s decisions were degraded: is the machine busy?", count)
-	}
-	return nil
+	return err
 }
 
 // joinCompany has the turn checked against its workload's ledger.
@@ -53,8 +57,9 @@ func (t *turn) joinCompany(ctx context.Context) (*company, error) {
 
 // node is a running `headroom serve`.
 type node struct {
-	check netip.AddrPort
-	token string
+	pid          int
+	pages, check netip.AddrPort
+	token        string
 }
 
 // serveHeadroom starts the shipped binary, and sets only where things are.
@@ -71,37 +76,44 @@ func (t *turn) serveHeadroom(ctx context.Context, flags ...string) (n node, err 
 	if n.check, err = freeAddress(ctx); err != nil {
 		return n, err
 	}
-	pid, err := t.launch(ctx, server{address: n.check, argv: append([]string{
+	if n.pages, err = freeAddress(ctx); err != nil {
+		return n, err
+	}
+	n.pid, err = t.launch(ctx, server{address: n.check, exitsCleanly: true, argv: append([]string{
 		binary, "serve", "--database-url", c.databaseURL, "--redis-url", c.redisURL, "--data-dir", t.dir,
-		"--listen", "127.0.0.1:0", "--check-listen", n.check.String(),
+		"--listen", n.pages.String(), "--check-listen", n.check.String(),
 	}, flags...)})
 	if err != nil {
 		return n, err
 	}
-	t.owners[pid] = nodePart
+	t.owners[n.pid] = nodePart
 	t.whileUp = func(ctx context.Context, _ load.Counts) error { return n.checkMetrics(ctx) }
 	// A node takes its ports before it loads its policy, and answers once it has.
 	return n, n.checkMetrics(ctx)
 }
 
 func (n node) checkMetrics(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, patience)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.check.String()+"/metrics", nil)
-	if err != nil {
-		return err
-	}
-	request.Close = true
-	reply, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return err
-	}
-	defer reply.Body.Close()
-	metrics, err := io.ReadAll(reply.Body)
+	metrics, err := n.metrics(ctx)
 	if err != nil {
 		return err
 	}
 	return checkNotDegraded(metrics)
+}
+
+func (n node) metrics(ctx context.Context) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+n.check.String()+"/metrics", nil)
+	if err != nil {
+		return nil, err
+	}
+	request.Close = true
+	reply, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	return io.ReadAll(reply.Body)
 }
 
 // startListener calls the enforcement listener directly.

@@ -37,6 +37,24 @@ type turn struct {
 	stops             []func() error
 }
 
+func (l *lab) newTurn(w *workload, setting string) *turn {
+	return &turn{
+		lab: l, workload: w, setting: setting,
+		owners: map[int]part{os.Getpid(): loadPart, l.redisPID: redisPart, l.postgresPID: postgresPart},
+	}
+}
+
+// finish stops the contender, and unless err is set checks it against the calls made.
+func (t *turn) finish(ctx context.Context, made load.Counts, err error) error {
+	if err == nil && t.whileUp != nil {
+		err = t.whileUp(ctx, made)
+	}
+	if err = errors.Join(err, t.stop()); err == nil && t.whenDown != nil {
+		err = t.whenDown(ctx, made)
+	}
+	return err
+}
+
 func (t *turn) onStop(fn func() error) { t.stops = append(t.stops, fn) }
 
 func (t *turn) stop() (err error) {
@@ -72,10 +90,7 @@ type sample struct {
 // play starts a row's contender, warms it up, measures it, stops it and checks
 // its counts. A profile, if named, is of this process during the measurement.
 func (l *lab) play(ctx context.Context, r *row, setting string, shape load.Shape, profile string) (sample, error) {
-	t := &turn{
-		lab: l, workload: r.workload, setting: setting,
-		owners: map[int]part{os.Getpid(): loadPart, l.redisPID: redisPart, l.postgresPID: postgresPart},
-	}
+	t := l.newTurn(r.workload, setting)
 	var (
 		measured sample
 		made     load.Counts
@@ -84,13 +99,7 @@ func (l *lab) play(ctx context.Context, r *row, setting string, shape load.Shape
 	if err == nil {
 		measured, made, err = t.measure(ctx, shape, profile)
 	}
-	if err == nil && t.whileUp != nil {
-		err = t.whileUp(ctx, made)
-	}
-	if err = errors.Join(err, t.stop()); err == nil && t.whenDown != nil {
-		err = t.whenDown(ctx, made)
-	}
-	if err != nil {
+	if err := t.finish(ctx, made, err); err != nil {
 		return sample{}, err
 	}
 	return measured, r.workload.checkRefusals(made)

@@ -15,10 +15,12 @@ import (
 	"github.com/headroom/headroom/internal/plans"
 )
 
-// workload is a company and its traffic. Each account has one key.
+// workload is a company and its traffic.
 type workload struct {
 	name, title         string
 	accounts, endpoints int
+	// keysEach is how many keys an account has. Traffic uses the first.
+	keysEach int
 	// choose returns the source of each call's account.
 	choose func(r *rand.Rand, accounts int) func() int
 	limits []plans.Limit
@@ -61,7 +63,7 @@ func twoWindows(algorithm plans.Algorithm) []plans.Limit {
 }
 
 var standard = &workload{
-	name: "standard", accounts: 10_000, endpoints: 200, limits: twoWindows(plans.Sliding), grants: 1, grantEvery: 10,
+	name: "standard", accounts: 10_000, keysEach: 1, endpoints: 200, limits: twoWindows(plans.Sliding), grants: 1, grantEvery: 10,
 	choose: func(r *rand.Rand, accounts int) func() int { return func() int { return r.IntN(accounts) } },
 }
 

@@ -10,9 +10,9 @@ import (
 // gcRoom is the least garbage that may gather between two collections.
 const gcRoom = 64 << 20
 
-// TuneGC makes collections rare while the heap is small, unless GOGC is set.
-// A fixed, high GOGC would do that too, but would multiply the memory of a
-// node that caches a million keys. It affects the whole process.
+// TuneGC makes collections rare while the heap is small, and keeps a large one
+// from doubling between them, unless GOGC is set. A decision makes little
+// garbage, and a million keys make a large heap. It affects the whole process.
 func TuneGC() {
 	if os.Getenv("GOGC") == "" {
 		retuneGC(struct{}{})
@@ -28,6 +28,6 @@ func retuneGC(struct{}) {
 }
 
 func gcPercent(liveBytes uint64) int {
-	const smallestHeap, usual = 4 << 20, 100
-	return max(usual, int(usual*gcRoom/max(liveBytes, smallestHeap)))
+	const smallestHeap, least = 4 << 20, 40
+	return max(least, int(100*gcRoom/max(liveBytes, smallestHeap)))
 }
