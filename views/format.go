@@ -59,6 +59,9 @@ func percentage(fraction float64) string { return fmt.Sprintf("%.2f%%", 100*frac
 // price writes a decimal amount of a currency, and drops none of its digits.
 // The currency package's formatter fails on the smallest unit prices.
 func price(amount, code string) string {
+	if positive, negative := strings.CutPrefix(amount, "-"); negative {
+		return "\u2212" + price(positive, code)
+	}
 	whole, decimals, _ := strings.Cut(amount, ".")
 	if n, ok := new(big.Int).SetString(whole, 10); ok {
 		whole = humanize.BigComma(n)

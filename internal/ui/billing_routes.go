@@ -1,7 +1,8 @@
 package ui
 
 func (h *handler) routeBilling(g guards) {
-	g.staff.get("/billing", h.billingShow)
+	h.routeStatements(g)
+	g.staff.get("/billing/periods", h.billingShow)
 	g.staff.get("/billing/totals", h.billingTotals)
 	g.staff.get("/billing.csv", h.billingCSV)
 }

@@ -1,0 +1,13 @@
+package ui
+
+func (h *handler) routeStatements(g guards) {
+	g.staff.get("/billing", h.monthEnd)
+	g.staff.get("/billing/statements", h.statementList)
+	g.staff.get("/billing/statements/:id", h.statementShow)
+	g.staff.get("/billing/adjustments", h.adjustmentList)
+	g.staff.get("/accounts/:slug/statements", of(h.accountTab, h.statementsTab))
+	g.billers.form("/accounts/:slug/adjustments", of(h.account, h.adjustmentNew), of(h.account, h.adjustmentCreate))
+
+	g.members.get("/portal/:slug/statements", of(h.portalAccount, h.portalStatements))
+	g.members.get("/portal/:slug/statements/:id", of(h.portalAccount, h.portalStatement))
+}

@@ -1,0 +1,93 @@
+package views
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/internal/billing/statements"
+	"github.com/headroom/headroom/internal/usage/series"
+)
+
+// statedParts is how many endpoints or keys a statement's page lists by name.
+const statedParts = 100
+
+// StatementPage is a statement with the usage behind it, in the console or the portal.
+type StatementPage struct {
+	statements.Statement
+	// List is the address of the list that it is in, under which statements have theirs.
+	List string
+	// Issuer is the company's name, if it has set one.
+	Issuer string
+	// Later holds the adjustments of its period that it does not carry.
+	Later []statements.Adjustment
+	// Line is the position of the line that Usage is for, or 0 for the whole period.
+	Line  int
+	Usage statements.Usage
+}
+
+func (p StatementPage) path() string { return p.List + "/" + id(p.ID) }
+
+func (p StatementPage) drill(l statements.Line) string {
+	return p.path() + "?line=" + id(int64(l.Position)) + "#usage"
+}
+
+// focus returns the units that the chosen line is about, and what to call them.
+func (p StatementPage) focus() (units func(series.Figures) int64, name string) {
+	var kind statements.LineKind
+	if p.Line > 0 {
+		kind = p.Lines[p.Line-1].Kind
+	}
+	switch kind {
+	case statements.Base:
+		return func(f series.Figures) int64 { return f.Included }, "Included units"
+	case statements.Grant:
+		return func(f series.Figures) int64 { return f.Granted }, "Granted units"
+	case statements.Overage:
+		return func(f series.Figures) int64 { return f.Overage }, "Overage"
+	default:
+		return func(f series.Figures) int64 { return f.Units }, "Usage"
+	}
+}
+
+// days returns the days that have the units in focus.
+func (p StatementPage) days() (days []series.Part) {
+	units, _ := p.focus()
+	for _, point := range p.Usage.Days {
+		if units(point.Figures) != 0 {
+			days = append(days, series.Part{Name: point.Start.Format("Mon\u00a02\u00a0Jan"), Figures: point.Figures})
+		}
+	}
+	return days
+}
+
+// focused returns the parts that have the units in focus, the smallest of very many as one.
+func (p StatementPage) focused(parts []series.Part) []series.Part {
+	units, _ := p.focus()
+	return topOf(slices.DeleteFunc(slices.Clone(parts), func(part series.Part) bool { return units(part.Figures) == 0 }), statedParts)
+}
+
+// usageNote explains a difference between the tables of usage and the statement.
+func (p StatementPage) usageNote() string {
+	switch detail := p.Usage.Total.Units; {
+	case !p.Usage.PeriodStart.Equal(p.PeriodStart) || p.Kind == statements.OfAdjustments:
+		return "This is the whole period that the line corrects, late usage included."
+	case detail == p.Units:
+		return ""
+	case detail == 0:
+		return "Detail appears within two minutes of the usage, and is kept for 25 months."
+	default:
+		return "The ledger has " + count(detail, "unit") + " here and the statement " + Number(p.Units) +
+			". Late usage is stated as an adjustment."
+	}
+}
+
+// topOf returns the first most parts, and then all others as one.
+func topOf(parts []series.Part, most int) []series.Part {
+	if len(parts) <= most+1 {
+		return parts
+	}
+	rest := series.Part{Name: count(int64(len(parts)-most), "other")}
+	for _, part := range parts[most:] {
+		rest.Add(part.Figures)
+	}
+	return append(parts[:most:most], rest)
+}
