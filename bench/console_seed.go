@@ -59,7 +59,9 @@ func (c *company) seedConsole(ctx context.Context) error {
 		{"accounts, keys, people and grants", sql(consoleSeed)},
 		{"usage", c.seedModelUsage},
 		{"copies of usage", sql(consoleCopy)},
-		{"statistics", sql("VACUUM ANALYZE")},
+		{"statistics", sql("ANALYZE")},
+		{"statements", c.freeze},
+		{"statistics again", sql("VACUUM ANALYZE")},
 		{"a checkpoint", sql("CHECKPOINT")},
 	} {
 		fmt.Fprintln(os.Stderr, "Writing", step.name)

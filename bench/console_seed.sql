@@ -1,6 +1,7 @@
 -- The console's installation, less its catalogue, plans and usage. Account n
 -- has the id n + 1 and the keys 3n + 1 to 3n + 3. Every tenth account is active,
 -- and has the plan, the calendar and the usage of one of the first 50 of them.
+-- The idle ones have been billed for a month or two.
 CREATE TEMPORARY TABLE numbers ON COMMIT DROP AS
 SELECT n, n % 10 = 0 AS active, n / 10 % 50 AS model,
        date_trunc('day', now()) - interval '14 months' - n / 10 % 50 * interval '1 day' AS since
@@ -17,7 +18,7 @@ SELECT format('partner-%s', n),
        format('%s %s %s', (ARRAY['Amber', 'Birch', 'Cobalt', 'Delta', 'Ember', 'Fjord', 'Granite'])[n % 7 + 1],
               (ARRAY['Labs', 'Freight', 'Pay'])[n % 3 + 1], n),
        model % 5 + 1, since, (ARRAY['UTC', 'Europe/Berlin', 'America/New_York'])[model % 3 + 1],
-       n / 500 % 50 + 2, since, n % 1000 = 999, since
+       n / 500 % 50 + 2, CASE WHEN active THEN since ELSE since + interval '13 months' END, n % 1000 = 999, since
 FROM numbers ORDER BY n;
 
 INSERT INTO memberships (user_id, account_id, role) SELECT n / 10 + 52, n + 1, 'owner' FROM numbers WHERE active;

@@ -25,7 +25,7 @@ func TestWorkedExample(t *testing.T) {
 		OverageTiers: []plans.Tier{{UpTo: new(int64(500_000)), PerUnit: "0.0004"}, {PerUnit: "0.0002"}},
 	})
 	acme := f.account("acme", "scale", accounts.Input{TimeZone: new("Europe/Berlin")})
-	must(grants.New(f.store).Create(ctx, admin, acme, grants.Input{Reason: "Goodwill", ExtraUnits: 200_000, EndsAt: new(at("2027-03-20T00:00:00+01:00"))}))
+	must(grants.New(f.store).Submit(ctx, admin, acme, grants.Input{Reason: "Goodwill", ExtraUnits: 200_000, EndsAt: new(at("2027-03-20T00:00:00+01:00"))}))
 	f.freezeAt("2027-03-10T12:00:00Z")
 	f.use(acme, 150_000)
 	f.freezeAt("2027-03-25T12:00:00Z")
@@ -71,7 +71,7 @@ func TestAPricedGrantIsStatedWithoutItsReason(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)
 	acme := f.account("acme", "pro", accounts.Input{})
-	must(grants.New(f.store).Create(t.Context(), admin, acme, grants.Input{Reason: "They may leave", ExtraUnits: 5000, BurstTokens: 20, Price: new("79")}))
+	must(grants.New(f.store).Submit(t.Context(), admin, acme, grants.Input{Reason: "They may leave", ExtraUnits: 5000, BurstTokens: 20, Price: new("79")}))
 	f.freezeAt("2027-04-02T00:00:00Z")
 	march := f.statements("acme")[0]
 	assert.Equal(t, "Grant of 5,000 extra units and a burst of 20, from 1 Mar 2027 | 1 | 79.00", described(march)[1])

@@ -173,7 +173,7 @@ func (y *year) give(m *model, now time.Time) {
 		in.Price = &g.price
 	}
 	if g.from.Before(m.end) {
-		g.id, m.gifts = must(grants.New(y.store).Create(y.t.Context(), admin, m.id, in)).ID, append(m.gifts, g)
+		g.id, m.gifts = must(grants.New(y.store).Submit(y.t.Context(), admin, m.id, in)).Grant.ID, append(m.gifts, g)
 	}
 }
 
