@@ -77,6 +77,7 @@ func TestFromImportToTheBill(t *testing.T) {
 	assert.NotContains(t, b.text(), "launch day")
 
 	become(t, node, b, person("billing"))
+	b.press("Usage and cost")
 	assert.Contains(t, b.text(), "110 0 10 $499.00 $0.00 $2.50 $501.50")
 	download := b.download("Download CSV")
 	assert.Equal(t, "attachment; filename=headroom-billing-current.csv", download.Header.Get("Content-Disposition"))
