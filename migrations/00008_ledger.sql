@@ -19,6 +19,8 @@ CREATE TABLE usage_counters (
     -- The base in Redis is out of date.
     dirty      boolean  NOT NULL,
     updated_at timestamptz NOT NULL,
+    -- When Redis last caught up. Until then it may have let the counter be overdrawn.
+    cleaned_at timestamptz,
     PRIMARY KEY (account_id, period, kind, ref, since)
 ) WITH (fillfactor = 70);
 CREATE INDEX usage_counters_dirty ON usage_counters (account_id) WHERE dirty;
@@ -32,6 +34,8 @@ CREATE TABLE usage_lanes (
     epoch      bigint  NOT NULL,
     watermark  bigint  NOT NULL DEFAULT 0,
     last_batch bytea,
+    -- The latest batch that does not count, as its callers were answered without it.
+    disowned   bigint  NOT NULL DEFAULT 0,
     applied_at timestamptz NOT NULL
 );
 CREATE INDEX usage_lanes_epoch ON usage_lanes (shard, epoch);

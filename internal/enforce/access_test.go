@@ -17,6 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/testenv"
 )
 
 func get(secret, path string) client.Request {
@@ -120,14 +121,14 @@ func TestAnObservingNodeRefusesNothing(t *testing.T) {
 
 func TestAChangeReachesAnotherNode(t *testing.T) {
 	t.Parallel()
-	for name, mode := range map[string]relayMode{"by notification": passing, "by poll, when LISTEN dies silently": muting} {
+	for name, mode := range map[string]testenv.RelayMode{"by notification": testenv.Passing, "by poll, when LISTEN dies silently": testenv.Muting} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			w := newWorld(t)
 			w.start()
 			p := w.partner(limited(plans.Sliding, 1000, 1))
 			other := w.startApart()
-			other.toPostgres.set(mode, []byte("LISTEN ")...)
+			other.toPostgres.Set(mode, []byte("LISTEN ")...)
 			otherSays := func() client.Decision { return w.check(other, p.request(0)) }
 
 			w.savePlan(p.Slug, limited(plans.Sliding, 10, 1))

@@ -54,6 +54,8 @@ type Config struct {
 	Logger     *slog.Logger
 	// Clock, in tests, takes the place of Redis's clock.
 	Clock func() time.Time
+	// RedisDialer, in tests, takes the place of the network.
+	RedisDialer counters.Dialer
 }
 
 // Enforcer is one node. It is safe for concurrent use.
@@ -84,7 +86,7 @@ func Open(ctx context.Context, config Config) (*Enforcer, error) {
 	e := &Enforcer{config: config, clock: counters.NewClock(config.Clock)}
 
 	var err error
-	if e.redis, err = counters.Connect(ctx, config.RedisURL, counters.Mode(config.RedisMode)); err != nil {
+	if e.redis, err = counters.ConnectThrough(ctx, config.RedisURL, counters.Mode(config.RedisMode), config.RedisDialer); err != nil {
 		return nil, err
 	}
 	own := config.Pool.Config()
@@ -116,12 +118,13 @@ func (e *Enforcer) join(ctx context.Context) error {
 	e.shards = counters.NewShards(counters.Config{
 		Client: e.redis, Install: install.ID, Count: int(install.Shards),
 		Timeout: e.config.RedisTimeout, Clock: e.clock, Log: log,
+		Waited: func(waited time.Duration) { e.metrics.waits.Observe(waited.Seconds()) },
 	})
-	e.journal = journal.New(usage.NewLedger(e.pool, e.Now), e.shards, log)
+	e.policy = policy.New(e.pool, e.Now, log)
+	e.journal = journal.New(usage.NewLedger(e.pool, e.Now), e.shards, e.policy, log)
 	if err := e.journal.Verify(ctx); err != nil {
 		return fmt.Errorf("cannot run Headroom's scripts in Redis: %w; it needs a writable Redis 6 or later, or Valkey, in the mode that is set", err)
 	}
-	e.policy = policy.New(e.pool, e.Now, log)
 	return e.policy.Sync(ctx)
 }
 

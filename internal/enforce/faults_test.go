@@ -15,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/testenv"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -44,14 +45,14 @@ func TestAnEmptiedRedisGetsGrantsCapsAndPotsBack(t *testing.T) {
 	p := w.partner(plan)
 	p.grant(grants.Input{BurstTokens: 25, ExtraUnits: 40, EndsAt: new(w.clock.Now().Add(time.Hour))})
 	p.setCap(p.key, new(int64(500)))
-	require.Equal(t, 60, p.storm(60, 10, 1))
-	// Until another node's last calls have landed, the grant would seem to have room.
 	w.flush()
-
+	w.clock.Advance(time.Second)
+	require.Equal(t, 60, p.storm(60, 10, 1))
 	require.NoError(t, w.redis.Client.FlushAll(background).Err())
 	require.Equal(t, 2, p.storm(2, 2, 1))
 	p.awaitUnits(62)
 	p.awaitLeft(w.nodes[0], 78)
+	assert.Equal(t, usage.Classes{Granted: 40, Included: 22}, p.totals().Classes)
 	require.EventuallyWithT(t, func(t *assert.CollectT) {
 		w.clock.Advance(100 * time.Millisecond)
 		u := w.nodes[1].Usage(background, p.secret, new(enforce.Decision))
@@ -92,9 +93,9 @@ func TestAReplyThatIsCutOffChargesOnce(t *testing.T) {
 	n := w.start()
 	p := w.partner(quota(1000))
 	require.True(t, p.call(0).Allowed)
-	n.toRedis.set(cutting, aCall...)
+	n.toRedis.Set(testenv.Cutting, aCall...)
 	d := p.call(10)
-	require.Equal(t, passing, n.toRedis.current(), "the cut happened")
+	require.Equal(t, testenv.Passing, n.toRedis.Mode(), "the cut happened")
 	assert.Equal(t, int64(990), number(d, client.HeaderQuotaRemaining))
 	assert.Empty(t, d.Headers.Get(client.HeaderDegraded))
 	assert.Equal(t, int64(10), p.totals().Units())
@@ -117,20 +118,21 @@ func TestABatchThatRanUnansweredIsCancelled(t *testing.T) {
 			p := w.partner(quota(1000))
 			require.True(t, p.call(5).Allowed)
 
-			n.toRedis.set(deaf)
+			n.toRedis.Set(testenv.Deaf)
 			d := p.call(10)
 			require.Equal(t, !c.closed, d.Allowed)
-			p.awaitLeft(other, map[bool]int64{true: 985, false: 975}[c.closed])
+			want := map[bool]int64{true: 5, false: 15}[c.closed]
 			if c.adopted {
+				require.NoError(t, n.Flush(background))
 				require.NoError(t, other.Drain(p.ID))
-				p.awaitUnits(25)
+				assert.Equal(t, want, p.ledger(w.clock.Now()).Units(), "so it would be if the node were killed now")
+				p.awaitLeft(other, 1000-want)
 			}
 			if c.lost {
 				require.NoError(t, w.redis.Client.FlushAll(background).Err())
 			}
-			n.toRedis.set(passing)
+			n.toRedis.Set(testenv.Passing)
 
-			want := map[bool]int64{true: 5, false: 15}[c.closed]
 			p.awaitLeft(n, 1000-want)
 			p.awaitUnits(want)
 			require.NoError(t, other.Drain(p.ID))
@@ -145,12 +147,12 @@ func TestAnotherNodeAppliesAJournalThatIsLeft(t *testing.T) {
 	stuck := w.start()
 	p := w.partner(quota(1000))
 	require.True(t, p.call(0).Allowed)
-	stuck.toPostgres.set(refusing)
+	stuck.toPostgres.Set(testenv.Refusing)
 	require.Equal(t, 500, p.storm(500, 50, 1))
 	w.startApart()
 	p.awaitUnits(500)
 
-	stuck.toPostgres.set(passing)
+	stuck.toPostgres.Set(testenv.Passing)
 	require.Eventually(t, func() bool { return stuck.Flush(background) == nil }, patience, glance)
 	assert.Equal(t, int64(500), p.totals().Units(), "its owner delivers it too")
 }
@@ -162,10 +164,10 @@ func TestAFlushWhoseCommitIsNotConfirmedCountsOnce(t *testing.T) {
 	p := w.partner(quota(40))
 	require.True(t, p.call(0).Allowed)
 	w.flush()
-	n.toPostgres.set(cutting, []byte("commit")...)
+	n.toPostgres.Set(testenv.Cutting, []byte("commit")...)
 	require.True(t, p.call(40).Allowed)
 	require.False(t, p.call(1).Allowed)
-	require.Eventually(t, func() bool { return n.toPostgres.current() == passing && n.Flush(background) == nil }, patience, glance)
+	require.Eventually(t, func() bool { return n.toPostgres.Mode() == testenv.Passing && n.Flush(background) == nil }, patience, glance)
 	totals := p.totals()
 	assert.Equal(t, []int64{40, 1}, []int64{totals.Units(), totals.Refused})
 }
@@ -177,14 +179,14 @@ func TestANodeDecidesWhilePostgresIsDown(t *testing.T) {
 	p, unseen := w.partner(quota(100)), w.partner(quota(10))
 	require.True(t, p.call(60).Allowed)
 
-	n.toPostgres.set(refusing)
+	n.toPostgres.Set(testenv.Refusing)
 	assert.Equal(t, 20, p.storm(20, 5, 1))
 	assert.Equal(t, 10, unseen.storm(30, 5, 1))
 	require.NoError(t, w.redis.Client.FlushAll(background).Err())
 	assert.Equal(t, int64(20), number(p.call(0), client.HeaderQuotaRemaining), "from what the node last knew")
 	assert.Equal(t, 20, p.storm(50, 5, 1))
 
-	n.toPostgres.set(passing)
+	n.toPostgres.Set(testenv.Passing)
 	p.awaitUnits(100)
 	unseen.awaitUnits(10)
 	p.awaitLeft(n, 0)
@@ -236,9 +238,9 @@ func TestAHoldFromAnOutageSettlesAfterIt(t *testing.T) {
 	w := newWorld(t)
 	n := w.start(impatient)
 	p := w.partner(plans.Input{Quota: &plans.Quota{Units: 10, Overage: plans.Bill}})
-	n.toRedis.set(refusing)
+	n.toRedis.Set(testenv.Refusing)
 	id := p.hold(25)
-	n.toRedis.set(passing)
+	n.toRedis.Set(testenv.Passing)
 	p.awaitLeft(n, 0)
 	require.NoError(t, n.Settle(background, id, 8))
 	p.awaitLeft(n, 2)
@@ -310,17 +312,17 @@ func TestTheLedgerEqualsWhatClientsCountedUnderFaults(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(2, 2))
 	pause := func() { time.Sleep(time.Duration(50+random.IntN(350)) * time.Millisecond) }
-	during := func(r *relay, mode relayMode) { r.set(mode); pause(); r.set(passing) }
+	during := func(r *testenv.Relay, mode testenv.RelayMode) { r.Set(mode); pause(); r.Set(testenv.Passing) }
 	faults := []func(n *node){
 		func(*node) { assert.NoError(t, w.redis.Client.FlushAll(background).Err()) },
 		func(*node) { w.redis.Save(); pause(); w.redis.Kill(); pause(); w.redis.Start() },
 		func(*node) { w.redis.Pause(); pause(); w.redis.Resume() },
 		func(*node) { assert.NoError(t, w.redis.Client.ScriptFlush(background).Err()) },
-		func(n *node) { during(n.toRedis, deaf) },
-		func(n *node) { during(n.toRedis, refusing) },
-		func(n *node) { n.toRedis.set(cutting, []byte("evalsha")...) },
-		func(n *node) { during(n.toPostgres, refusing) },
-		func(n *node) { n.toPostgres.set(cutting, []byte("commit")...) },
+		func(n *node) { during(n.toRedis, testenv.Deaf) },
+		func(n *node) { during(n.toRedis, testenv.Refusing) },
+		func(n *node) { n.toRedis.Set(testenv.Cutting, []byte("evalsha")...) },
+		func(n *node) { during(n.toPostgres, testenv.Refusing) },
+		func(n *node) { n.toPostgres.Set(testenv.Cutting, []byte("commit")...) },
 		func(n *node) { _ = n.Drain(partners[0].ID) },
 	}
 	for round := range 3 {

@@ -12,6 +12,7 @@ type metrics struct {
 	collectors []prometheus.Collector
 	allowed    prometheus.Counter
 	degraded   prometheus.Counter
+	waits      prometheus.Histogram
 	// refused and observed have every reason from the start, so they are only read.
 	refused, observed map[client.Reason]prometheus.Counter
 }
@@ -24,6 +25,10 @@ func newMetrics(e *Enforcer) *metrics {
 		allowed: decisions.WithLabelValues("allowed", ""),
 		degraded: prometheus.NewCounter(prometheus.CounterOpts{
 			Name: "headroom_degraded_decisions_total", Help: "Calls decided without Redis.",
+		}),
+		waits: prometheus.NewHistogram(prometheus.HistogramOpts{
+			Name: "headroom_decision_batch_seconds", Help: "How long the oldest call of each batch waited for Redis's answer.",
+			Buckets: []float64{.0001, .00025, .0005, .001, .0025, .005, .01, .025, .05, .1, .25, 1},
 		}),
 		refused: map[client.Reason]prometheus.Counter{}, observed: map[client.Reason]prometheus.Counter{},
 	}
@@ -39,9 +44,10 @@ func newMetrics(e *Enforcer) *metrics {
 		return prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: name, Help: help}, func() float64 { return float64(value()) })
 	}
 	m.collectors = []prometheus.Collector{
-		decisions, m.degraded,
+		decisions, m.degraded, m.waits,
 		gauge("headroom_policy_version", "The policy version that this node decides by.", e.policy.Version),
 		gauge("headroom_ledger_waiting_entries", "Usage entries that are not in the ledger yet.", e.journal.Waiting),
+		gauge("headroom_redis_may_evict", "1 while a Redis server's maxmemory-policy lets it evict keys.", e.journal.MayEvict),
 		gauge("headroom_redis_shards_down", "Shards of Redis that do not answer.", func() (down int64) {
 			for _, shard := range e.shards {
 				if shard.Failing() {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -13,7 +14,10 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/testenv"
+	"github.com/headroom/headroom/internal/usage"
 )
 
 func hasty(c *enforce.Config) { c.RedisTimeout = time.Second }
@@ -46,7 +50,7 @@ func TestStoppingWithABatchInDoubtDoublesNothing(t *testing.T) {
 	n, other := w.start(hasty), w.startApart()
 	p := w.partner(quota(1000))
 	require.True(t, p.call(5).Allowed)
-	n.toRedis.set(deaf)
+	n.toRedis.Set(testenv.Deaf)
 	require.True(t, p.call(10).Allowed)
 	require.NoError(t, n.Close(background))
 
@@ -62,11 +66,11 @@ func TestAnIdempotentCheckInDoubtIsNotCalledRefused(t *testing.T) {
 	n := w.start(hasty, func(c *enforce.Config) { c.FailClosed = true })
 	p := w.partner(quota(1000))
 	require.True(t, p.call(5).Allowed)
-	n.toRedis.set(deaf)
+	n.toRedis.Set(testenv.Deaf)
 	_, err := n.Check(background, p.once(10, 0))
 	require.True(t, fault.Is(err, fault.Unavailable), err)
 
-	n.toRedis.set(passing)
+	n.toRedis.Set(testenv.Passing)
 	p.awaitLeft(n, 985)
 	assert.True(t, w.check(n, p.once(10, 0)).Allowed)
 	assert.Equal(t, int64(15), p.totals().Units())
@@ -99,12 +103,12 @@ func TestAReusedIdempotencyKeyCountsWhicheverUseLandsFirst(t *testing.T) {
 	early, late := w.start(), w.start()
 	p := w.partner(quota(1000))
 	require.True(t, p.call(0).Allowed)
-	early.toPostgres.set(refusing)
+	early.toPostgres.Set(testenv.Refusing)
 	require.True(t, w.check(early, p.once(10, 0)).Allowed)
 	w.clock.Advance(6 * time.Minute)
 	require.True(t, w.check(late, p.once(10, 0)).Allowed)
 	require.NoError(t, late.Flush(background))
-	early.toPostgres.set(passing)
+	early.toPostgres.Set(testenv.Passing)
 	p.awaitUnits(20)
 }
 
@@ -113,12 +117,12 @@ func TestACallerWhoGivesUpOnTheLedgerIsNotCharged(t *testing.T) {
 	w := newWorld(t)
 	n := w.start()
 	p := w.partner(quota(1000))
-	n.toPostgres.set(deaf)
+	n.toPostgres.Set(testenv.Deaf)
 	ctx, cancel := context.WithTimeout(background, 100*time.Millisecond)
 	defer cancel()
 	d, err := n.Check(ctx, p.request(10))
 	assert.True(t, err != nil || d.Reason == client.Unavailable)
-	n.toPostgres.set(passing)
+	n.toPostgres.Set(testenv.Passing)
 	p.awaitLeft(n, 1000)
 }
 
@@ -134,4 +138,90 @@ func TestARestoredDatabaseTakesItsLaterKeysAway(t *testing.T) {
 	n.Sync(background)
 	assert.Equal(t, client.KeyInvalid, w.check(n, later.request(1)).Reason)
 	assert.True(t, p.call(1).Allowed)
+}
+
+func TestWhatOverdrawsAQuotaAfterRedisLostItsDataIsUnbilled(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	early, late := w.start(), w.start()
+	p := w.partner(quota(100))
+	p.grant(grants.Input{ExtraUnits: 10})
+	require.True(t, p.call(0).Allowed)
+	w.flush()
+	w.clock.Advance(time.Second)
+	early.toPostgres.Set(testenv.Refusing)
+	require.True(t, p.call(90).Allowed)
+	require.NoError(t, w.redis.Client.FlushAll(background).Err())
+	require.True(t, w.check(late, p.request(50)).Allowed)
+
+	early.toPostgres.Set(testenv.Passing)
+	p.awaitUnits(140)
+	assert.Equal(t, usage.Classes{Included: 100, Granted: 10, Unbilled: 30}, p.ledger(w.clock.Now()).Classes)
+	p.awaitLeft(late, 0)
+}
+
+func TestAnOlderLedgerUnderARunningRedisDoublesNothing(t *testing.T) {
+	t.Parallel()
+	for name, restart := range map[string]bool{"with the node running": false, "with the node stopped": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			warning := &alarm{phrase: "as after a restore"}
+			n := w.start(warning.listen)
+			p := w.partner(quota(100))
+			run := func(statements string) {
+				_, err := w.store.Pool.Exec(background, statements)
+				require.NoError(t, err)
+			}
+			require.True(t, p.call(20).Allowed)
+			w.flush()
+			run("CREATE TABLE old_counters AS TABLE usage_counters; CREATE TABLE old_lanes AS TABLE usage_lanes")
+			require.True(t, p.call(50).Allowed)
+			w.flush()
+			require.False(t, warning.rang.Load())
+			if restart {
+				require.NoError(t, n.Close(background))
+			}
+			run(`DELETE FROM usage_lanes; INSERT INTO usage_lanes TABLE old_lanes;
+				DELETE FROM usage_counters; INSERT INTO usage_counters TABLE old_counters`)
+			if restart {
+				w.nodes = nil
+				n = w.start(warning.listen)
+			}
+
+			require.True(t, p.call(7).Allowed)
+			p.awaitLeft(n, 73)
+			require.NoError(t, n.Drain(p.ID))
+			assert.Equal(t, int64(27), p.totals().Units())
+			assert.True(t, warning.rang.Load())
+		})
+	}
+}
+
+func TestAFullPoolStarvesNeitherTheLedgerNorThePolicy(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	var pages *pgxpool.Pool
+	n := w.startApart(func(c *enforce.Config) { pages = c.Pool })
+	for range pages.Config().MaxConns {
+		conn, err := pages.Acquire(background)
+		require.NoError(t, err)
+		t.Cleanup(conn.Release)
+	}
+	p := w.partner(quota(100))
+	require.Eventually(t, func() bool { return w.check(n, p.request(10)).Allowed }, patience, glance)
+	p.awaitUnits(10)
+}
+
+func TestANodeThatStopsGetsPastConnectionsThatDiedSilently(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	p := w.partner(quota(100))
+	require.True(t, p.call(5).Allowed)
+	w.flush()
+	n.toPostgres.Forget()
+	require.True(t, p.call(10).Allowed)
+	require.NoError(t, n.Close(background))
+	assert.Equal(t, int64(15), p.ledger(w.clock.Now()).Units())
 }

@@ -54,6 +54,10 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 	case reason != "":
 		return errUnavailable
 	case c.call.Status == counters.Repeated:
+		// The node that took the first one had it only in memory. The mark keeps it to once.
+		if c.hold.alone == 1 && c.call.Remembered(0) == cost && !e.journal.Add(&entry) {
+			return errUnavailable
+		}
 		return settledAt(c.call.Remembered(0), cost)
 	case c.call.Status == counters.Down, c.call.Status == counters.Charged && c.hold.alone == 1:
 		if !e.journal.Add(&entry) {

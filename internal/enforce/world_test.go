@@ -42,7 +42,7 @@ type world struct {
 	t     *testing.T
 	store *change.Store
 	clock *testenv.Clock
-	redis *testenv.Redis
+	redis *testenv.Deployment
 	nodes []*node
 	slugs atomic.Int64
 }
@@ -50,12 +50,18 @@ type world struct {
 type node struct {
 	*enforce.Enforcer
 	// toRedis and toPostgres carry all the node's traffic.
-	toRedis, toPostgres *relay
+	toRedis, toPostgres *testenv.Relay
 }
 
-func newWorld(t *testing.T, redisSettings ...string) *world {
+// newWorld runs on the topology that HEADROOM_TEST_REDIS names.
+func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{t: t, redis: testenv.NewRedis(t, redisSettings...)}
+	return newWorldOn(t, testenv.Layout{Topology: testenv.ChosenTopology()})
+}
+
+func newWorldOn(t *testing.T, layout testenv.Layout) *world {
+	t.Helper()
+	w := &world{t: t, redis: testenv.Deploy(t, layout)}
 	w.store, w.clock = testenv.Store(t)
 	w.store.Published = func(ctx context.Context) {
 		for _, n := range w.nodes {
@@ -75,13 +81,14 @@ func (w *world) start(options ...func(*enforce.Config)) *node {
 // startApart opens a node that must find out about changes by itself.
 func (w *world) startApart(options ...func(*enforce.Config)) *node {
 	w.t.Helper()
-	n := &node{toRedis: newRelay(w.t, "tcp", w.redis.Addr)}
+	n := &node{toRedis: testenv.NewRelay(w.t), toPostgres: testenv.NewRelay(w.t)}
 	poolConfig := w.store.Pool.Config()
-	n.toPostgres = relayPostgres(w.t, poolConfig)
+	poolConfig.ConnConfig.DialFunc = n.toPostgres.Dial
 	pool, err := pgxpool.NewWithConfig(background, poolConfig)
 	require.NoError(w.t, err)
 	config := enforce.Config{
-		Pool: pool, RedisURL: "redis://" + n.toRedis.addr, Clock: w.clock.Now, RedisTimeout: patience,
+		Pool: pool, RedisURL: w.redis.URL, RedisMode: w.redis.Mode, RedisDialer: n.toRedis.Dial,
+		Clock: w.clock.Now, RedisTimeout: patience,
 		Logger: slog.New(slog.NewTextHandler(w.t.Output(), nil)),
 	}
 	for _, option := range options {
@@ -90,8 +97,8 @@ func (w *world) startApart(options ...func(*enforce.Config)) *node {
 	n.Enforcer, err = enforce.Open(background, config)
 	require.NoError(w.t, err)
 	w.t.Cleanup(func() {
-		n.toRedis.set(passing)
-		n.toPostgres.set(passing)
+		n.toRedis.Set(testenv.Passing)
+		n.toPostgres.Set(testenv.Passing)
 		assert.NoError(w.t, n.Close(background))
 		pool.Close()
 	})

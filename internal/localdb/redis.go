@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"time"
 )
 
@@ -19,13 +20,18 @@ func StartRedis(ctx context.Context, path string, settings ...string) (*Server, 
 	if err != nil {
 		return nil, notInstalled("Redis", "HEADROOM_REDIS_URL")
 	}
-	return start(ctx, path, func(dir *folder) (*Server, error) {
-		redis := program{name: "Redis", dir: dir, workDir: dir.Name(), argv: append([]string{
-			binary, "--port", "0", "--unixsocket", redisSocket, "--unixsocketperm", "700",
+	return StartRedisAs(ctx, path, []string{binary}, settings...)
+}
+
+// StartRedisAs is StartRedis with another command, such as Valkey's.
+func StartRedisAs(ctx context.Context, path string, command []string, settings ...string) (*Server, error) {
+	return start(ctx, path, func(dir *folder) (server *Server, err error) {
+		redis := program{name: "Redis", dir: dir, workDir: dir.Name(), argv: slices.Concat(command, []string{
+			"--port", "0", "--unixsocket", redisSocket, "--unixsocketperm", "700",
 			"--maxmemory-policy", "noeviction", "--appendonly", "yes", "--save", "",
-		}, settings...)}
+		}, settings)}
 		socket := filepath.Join(dir.socketPath, redisSocket)
-		server := &Server{
+		server = &Server{
 			URL:     (&url.URL{Scheme: "unix", Path: socket}).String(),
 			answers: func(ctx context.Context) bool { return redisAnswers(ctx, socket) },
 		}

@@ -17,8 +17,9 @@ import (
 
 const (
 	connectTimeout = 5 * time.Second
-	// pgx's default of 4 on a small machine would let a few slow pages starve
-	// the ledger's flush.
+	// pingTimeout is what an idle connection that died silently costs its next user.
+	pingTimeout = time.Second
+	// pgx's default of 4 on a small machine would let a few slow pages hold up the rest.
 	defaultMaxConns = 16
 )
 
@@ -39,6 +40,9 @@ func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	}
 	if config.ConnConfig.ConnectTimeout == 0 {
 		config.ConnConfig.ConnectTimeout = connectTimeout
+	}
+	if config.PingTimeout == 0 {
+		config.PingTimeout = pingTimeout
 	}
 	config.AfterConnect = func(_ context.Context, conn *pgx.Conn) error {
 		conn.TypeMap().RegisterType(&pgtype.Type{

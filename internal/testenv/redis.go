@@ -3,7 +3,10 @@ package testenv
 import (
 	"context"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -23,6 +26,7 @@ type Redis struct {
 
 	t        testing.TB
 	dir      string
+	command  []string
 	settings []string
 	server   *localdb.Server
 }
@@ -31,15 +35,26 @@ type Redis struct {
 // arguments for redis-server.
 func NewRedis(t testing.TB, settings ...string) *Redis {
 	t.Helper()
-	// Below the ports that the system hands out, so that none of them takes
-	// this one between Kill and Start.
-	const firstPort, ports, attempts = 15000, 17000, 10
-	r := &Redis{t: t, dir: t.TempDir()}
+	return newRedis(t, []string{"redis-server"}, func() []string { return settings })
+}
+
+// Port returns a port that is probably free. It is below those that the system
+// hands out, so that none of them takes it while its server is down.
+func Port() string {
+	const first, count = 15000, 17000
+	return strconv.Itoa(first + rand.IntN(count))
+}
+
+// newRedis asks for settings at each attempt, as they may hold a Port.
+func newRedis(t testing.TB, command []string, settings func() []string) *Redis {
+	t.Helper()
+	const attempts = 10
+	r := &Redis{t: t, dir: t.TempDir(), command: command}
 	var err error
 	for range attempts {
-		port := strconv.Itoa(firstPort + rand.IntN(ports))
+		port := Port()
 		r.Addr = "127.0.0.1:" + port
-		r.settings = append([]string{"--bind", "127.0.0.1", "--port", port, "--appendonly", "no"}, settings...)
+		r.settings = append([]string{"--bind", "127.0.0.1", "--port", port, "--appendonly", "no"}, settings()...)
 		if err = r.start(); err == nil {
 			break
 		}
@@ -57,8 +72,21 @@ func NewRedis(t testing.TB, settings ...string) *Redis {
 func (r *Redis) start() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	defer cancel()
-	r.server, err = localdb.StartRedis(ctx, r.dir, r.settings...)
+	r.server, err = localdb.StartRedisAs(ctx, r.dir, r.command, r.settings...)
 	return err
+}
+
+// Follow makes the server a replica of another.
+func (r *Redis) Follow(primary *Redis) {
+	r.t.Helper()
+	host, port, _ := strings.Cut(primary.Addr, ":")
+	require.NoError(r.t, r.Client.Do(context.Background(), "replicaof", host, port).Err())
+}
+
+// Unsave removes the snapshot, so that the next Start is empty.
+func (r *Redis) Unsave() {
+	r.t.Helper()
+	require.NoError(r.t, os.RemoveAll(filepath.Join(r.dir, "dump.rdb")))
 }
 
 // Save writes the snapshot that the next Start loads.

@@ -34,7 +34,8 @@ func (p *posting) class(ctx context.Context) error {
 		}
 		p.add(&classed)
 	}
-	return p.writeCounters(ctx)
+	_, err = p.writeCounters(ctx)
+	return err
 }
 
 // Class draws the entry's unclassed units from its allowances in order, and

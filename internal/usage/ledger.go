@@ -16,6 +16,8 @@ import (
 type Ledger struct {
 	db  change.DB
 	now func() time.Time
+	// Terms, if set, lets the ledger tell what overdrew an allowance.
+	Terms Terms
 }
 
 // NewLedger returns the ledger in db.
@@ -33,10 +35,24 @@ type Lane struct {
 // Batch is a numbered group of entries. Numbers rise within a lane, with gaps.
 type Batch struct {
 	Seq int64
+	// At is when Redis decided it, in Unix milliseconds, or 0.
+	At int64
 	// Packed is the batch as Redis holds it, if it does.
 	Packed string
 	// Entries calls each for every entry, which it may reuse.
 	Entries func(each func(*Entry)) error
+}
+
+// Negations calls each for the entries that cancel the batch. A marked entry
+// stands, since its mark keeps out whatever took its place.
+func (b Batch) Negations(each func(*Entry)) error {
+	return b.Entries(func(e *Entry) {
+		if e.Mark == (Mark{}) {
+			negation := e.Clone()
+			negation.Negate()
+			each(negation)
+		}
+	})
 }
 
 // Delivery is batches of one lane, in order. It must leave out no earlier batch
@@ -44,63 +60,98 @@ type Batch struct {
 type Delivery struct {
 	Lane    Lane
 	Batches []Batch
+	// Disowned is the rising numbers of the batches whose callers were answered
+	// without them. Whoever delivers one, before or later, it is cancelled. Only
+	// the lane's own node sets this, and all but the last of them that charged
+	// anything must be in Batches or have been delivered by it.
+	Disowned []int64
+	// Unpack reads a disowned batch that only another node has seen.
+	Unpack func(packed string) Batch
 }
 
 // Apply posts, in one transaction, the batches that are not in the ledger yet.
+// It returns ErrOverdrawn instead if they take a counter past its allowance.
 func (l *Ledger) Apply(ctx context.Context, deliveries ...Delivery) error {
-	deliveries = slices.SortedFunc(slices.Values(deliveries), func(a, b Delivery) int { return cmp.Compare(a.Lane.ID, b.Lane.ID) })
+	return l.apply(ctx, false, deliveries)
+}
+
+// ApplyOverdrawn is Apply for deliveries that leave out no earlier refund of any
+// lane. What takes a counter past its allowance is classed again.
+func (l *Ledger) ApplyOverdrawn(ctx context.Context, deliveries ...Delivery) error {
+	return l.apply(ctx, true, deliveries)
+}
+
+func (l *Ledger) apply(ctx context.Context, whole bool, deliveries []Delivery) error {
+	deliveries = slices.SortedStableFunc(slices.Values(deliveries), func(a, b Delivery) int { return cmp.Compare(a.Lane.ID, b.Lane.ID) })
 	return change.Transact(ctx, l.db, func(tx pgx.Tx) error {
-		var fresh []Batch
+		p := newPosting(tx, l.now())
+		p.terms, p.whole = l.Terms, whole
+		var batches []Batch
 		for _, delivery := range deliveries {
-			watermark, err := l.lock(ctx, tx, delivery.Lane)
+			fresh, err := l.accept(ctx, p.queries, delivery)
 			if err != nil {
 				return err
 			}
-			first := slices.IndexFunc(delivery.Batches, func(b Batch) bool { return b.Seq > watermark })
-			if first < 0 {
-				continue
-			}
-			fresh = append(fresh, delivery.Batches[first:]...)
-			last := fresh[len(fresh)-1]
-			advance := store.LaneAdvanceParams{ID: delivery.Lane.ID, Watermark: last.Seq, LastBatch: []byte(last.Packed)}
-			if err := store.New(tx).LaneAdvance(ctx, advance); err != nil {
-				return err
-			}
+			batches = append(batches, fresh...)
 		}
-		return Post(ctx, tx, l.now(), func(each func(*Entry)) error {
-			for _, batch := range fresh {
-				if err := batch.Entries(each); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return p.post(ctx, batches)
 	})
 }
 
-// Seal ends a lane whose last batch, seq, may or may not have run. If that batch
-// was applied from the journal, Seal returns it packed; if not, it never will be.
-// All earlier batches must be in the ledger. The watermark goes past anything
-// that Redis has, so a Redis that did count the batch loads its counters again.
-func (l *Ledger) Seal(ctx context.Context, lane Lane, seq int64) (string, error) {
-	var packed []byte
-	err := change.Transact(ctx, l.db, func(tx pgx.Tx) error {
-		watermark, err := l.lock(ctx, tx, lane)
+// accept locks a delivery's lane, moves it on, and returns what is to be posted for that.
+func (l *Ledger) accept(ctx context.Context, queries *store.Queries, d Delivery) ([]Batch, error) {
+	lane, err := queries.LaneLock(ctx, store.LaneLockParams{ID: d.Lane.ID, Shard: d.Lane.Shard, Epoch: d.Lane.Epoch, Now: l.now()})
+	if err != nil {
+		return nil, err
+	}
+	disowned := slices.DeleteFunc(slices.Clone(d.Disowned), func(seq int64) bool { return seq <= lane.Disowned })
+	var posted []Batch
+	var last Batch
+	for _, batch := range d.Batches {
+		fresh := batch.Seq > lane.Watermark
+		if fresh {
+			posted, last = append(posted, batch), batch
+		}
+		if slices.Contains(disowned, batch.Seq) || (fresh && batch.Seq == lane.Disowned) {
+			posted = append(posted, Batch{Entries: batch.Negations})
+		}
+	}
+	// A lane waits at a batch that it has no reply to, so if that was adopted it is the last.
+	if slices.Contains(disowned, lane.Watermark) && !slices.ContainsFunc(d.Batches, func(b Batch) bool { return b.Seq == lane.Watermark }) {
+		packed, err := queries.LaneLastBatch(ctx, d.Lane.ID)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if watermark >= seq {
-			if packed, err = store.New(tx).LaneLastBatch(ctx, lane.ID); err != nil {
-				return err
-			}
+		posted = append(posted, Batch{Entries: d.Unpack(string(packed)).Negations})
+	}
+	if len(disowned) > 0 {
+		if err := queries.LaneDisown(ctx, store.LaneDisownParams{ID: d.Lane.ID, Disowned: slices.Max(disowned)}); err != nil {
+			return nil, err
 		}
-		return store.New(tx).LaneAdvance(ctx, store.LaneAdvanceParams{ID: lane.ID, Watermark: seq + 1, LastBatch: packed})
-	})
-	return string(packed), err
+	}
+	if last.Seq == 0 {
+		return posted, nil
+	}
+	return posted, queries.LaneAdvance(ctx, store.LaneAdvanceParams{ID: d.Lane.ID, Watermark: last.Seq, LastBatch: []byte(last.Packed)})
 }
 
-func (l *Ledger) lock(ctx context.Context, tx pgx.Tx, lane Lane) (watermark int64, err error) {
-	return store.New(tx).LaneLock(ctx, store.LaneLockParams{ID: lane.ID, Shard: lane.Shard, Epoch: lane.Epoch, Now: l.now()})
+// Receipt names a batch that the ledger has committed.
+type Receipt struct{ Lane, Seq int64 }
+
+// Honours reports whether the ledger still has the batches of all the receipts.
+// If not, Postgres has gone back: to a backup, or to a replica that lagged.
+func (l *Ledger) Honours(ctx context.Context, receipts ...Receipt) (bool, error) {
+	var wanted store.LaneCountReachedParams
+	for _, receipt := range receipts {
+		if receipt.Seq > 0 {
+			wanted.Ids, wanted.Seqs = append(wanted.Ids, receipt.Lane), append(wanted.Seqs, receipt.Seq)
+		}
+	}
+	if len(wanted.Ids) == 0 {
+		return true, nil
+	}
+	reached, err := store.New(l.db).LaneCountReached(ctx, wanted)
+	return reached == int64(len(wanted.Ids)), err
 }
 
 // Progress is how far the ledger knows one shard of Redis to have come.

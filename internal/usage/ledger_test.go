@@ -112,20 +112,77 @@ func TestARowStaysDirtyUntilItsOwnVersionIsLoaded(t *testing.T) {
 	assert.Empty(t, dirtyAfter(call(1, 1, 5)))
 }
 
-func TestSealingKeepsOutOrReturnsTheLastBatch(t *testing.T) {
+// The lane's node and an adopter deliver in any order, and each any number of times.
+func TestADisownedBatchIsCancelledOnceWhoeverDeliversIt(t *testing.T) {
 	t.Parallel()
 	ledger, store, _ := newLedger(t)
-	early, late := usage.Lane{ID: 1, Epoch: 1}, usage.Lane{ID: 2, Epoch: 1}
-	require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Lane: early, Batches: []usage.Batch{batch(4, call(1, 10, 1))}}))
-	for range 2 {
-		for lane, want := range map[usage.Lane]string{early: "packed", late: ""} {
-			packed, err := ledger.Seal(t.Context(), lane, 4)
-			require.NoError(t, err)
-			assert.Equal(t, want, packed)
+	var id int64
+	rapid.Check(t, func(rt *rapid.T) {
+		id++
+		var ran []usage.Batch
+		var want int64
+		own := usage.Delivery{Lane: usage.Lane{ID: id, Epoch: 1}}
+		own.Unpack = func(string) usage.Batch { return ran[len(ran)-1] }
+		deliver := func() {
+			for _, by := range rapid.SliceOfN(rapid.SampledFrom([]string{"adopter", "owner", "owner, unconfirmed"}), 0, 2).Draw(rt, "by") {
+				if by == "adopter" {
+					require.NoError(rt, ledger.Apply(t.Context(), usage.Delivery{Lane: own.Lane, Batches: ran}))
+					continue
+				}
+				require.NoError(rt, ledger.Apply(t.Context(), own))
+				if by == "owner" {
+					own.Batches, own.Disowned = nil, nil
+				}
+			}
 		}
-		require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Lane: late, Batches: []usage.Batch{batch(4, call(1, 5, 1))}}))
+		for seq := range rapid.Int64Range(1, 4).Draw(rt, "batches") {
+			next := batch(seq+1, call(id, 1<<seq, 1))
+			ran = append(ran, next)
+			deliver()
+			if rapid.Bool().Draw(rt, "disowned") {
+				own.Disowned = append(own.Disowned, next.Seq)
+				deliver()
+			} else {
+				want += 1 << seq
+			}
+			own.Batches = append(own.Batches, next)
+		}
+		require.NoError(rt, ledger.Apply(t.Context(), own))
+		require.Equal(rt, want, totals(rt, store, id).Included)
+	})
+}
+
+func TestOnlyWhatOverdrewAStaleCounterIsClassedAgain(t *testing.T) {
+	t.Parallel()
+	ledger, store, clock := newLedger(t)
+	size := int64(100)
+	ledger.Terms = func(e *usage.Entry, _ int64) []usage.Allowance {
+		overage := usage.Counter{Account: e.Account, Period: period, Kind: usage.Overage}
+		return []usage.Allowance{{Counter: included(e.Account), Size: size}, {Counter: overage, Size: 15}}
 	}
-	assert.Equal(t, int64(10), totals(t, store, 1).Included)
+	seq := int64(0)
+	after := func(account, units, gen int64) usage.Classes {
+		seq++
+		delivery := usage.Delivery{Batches: []usage.Batch{batch(seq, call(account, units, gen))}}
+		delivery.Batches[0].At = clock.Now().UnixMilli()
+		if err := ledger.Apply(t.Context(), delivery); err != nil {
+			require.ErrorIs(t, err, usage.ErrOverdrawn)
+			require.NoError(t, ledger.ApplyOverdrawn(t.Context(), delivery))
+		}
+		rows, err := ledger.Dirty(t.Context(), 0, 10)
+		require.NoError(t, err)
+		require.NoError(t, ledger.Clean(t.Context(), rows))
+		return totals(t, store, account).Classes
+	}
+	after(1, 70, 2)
+	assert.Equal(t, usage.Classes{Included: 100, Overage: 10}, after(1, 40, 1), "the lost generation's calls land last")
+	assert.Equal(t, usage.Classes{Included: 100, Overage: 15, Unbilled: 3}, after(1, 8, 2), "or first")
+
+	after(2, 10, 1)
+	after(2, 10, 2)
+	clock.Advance(3 * time.Minute)
+	size = 25
+	assert.Equal(t, usage.Classes{Included: 40}, after(2, 20, 2), "Redis knew the total, so the quota was lowered since")
 }
 
 func TestMarksArePrunedOnlyLongAfterTheirEnd(t *testing.T) {

@@ -14,23 +14,41 @@ import (
 // Post writes entries to the ledger. db must be a transaction, and the caller
 // sees to it that the entries are posted once. entries may reuse its entry.
 func Post(ctx context.Context, db change.DB, now time.Time, entries func(each func(*Entry)) error) error {
-	p := &posting{queries: store.New(db), now: now, deltas: map[rowKey]*delta{}}
+	return newPosting(db, now).post(ctx, []Batch{{Entries: entries}})
+}
+
+func newPosting(db change.DB, now time.Time) *posting {
+	return &posting{queries: store.New(db), now: now, deltas: map[rowKey]*delta{}, first: now}
+}
+
+func (p *posting) post(ctx context.Context, batches []Batch) error {
 	var marked []*Entry
-	err := entries(func(e *Entry) {
+	add := func(e *Entry) {
 		if e.Mark == (Mark{}) {
 			p.add(e)
 		} else {
 			marked = append(marked, e.Clone())
 		}
-	})
-	if err != nil {
-		return err
+	}
+	for _, batch := range batches {
+		if err := batch.Entries(add); err != nil {
+			return err
+		}
+		if at := time.UnixMilli(batch.At); batch.At != 0 && at.Before(p.first) {
+			p.first = at
+		}
 	}
 	if err := p.addMarked(ctx, marked); err != nil {
 		return fmt.Errorf("post marked usage: %w", err)
 	}
-	if err := p.writeCounters(ctx); err != nil {
+	stale, err := p.writeCounters(ctx)
+	if err != nil {
 		return fmt.Errorf("post usage: %w", err)
+	}
+	if p.terms != nil && len(stale) > 0 {
+		if err := p.takeBackOverdrafts(ctx, stale, batches); err != nil {
+			return fmt.Errorf("take back overdrawn usage: %w", err)
+		}
 	}
 	if err := p.class(ctx); err != nil {
 		return fmt.Errorf("class usage: %w", err)
@@ -38,7 +56,7 @@ func Post(ctx context.Context, db change.DB, now time.Time, entries func(each fu
 	if len(p.lines) == 0 {
 		return nil
 	}
-	return p.queries.DetailInsert(ctx, store.DetailInsertParams{Lines: p.lines, Now: now})
+	return p.queries.DetailInsert(ctx, store.DetailInsertParams{Lines: p.lines, Now: p.now})
 }
 
 // posting sums entries into one change per counter row and one detail row.
@@ -48,6 +66,11 @@ type posting struct {
 	deltas    map[rowKey]*delta
 	lines     []byte
 	unclassed []*Entry
+	// first is when the oldest batch was decided.
+	first time.Time
+	terms Terms
+	// whole is set if no earlier refund is missing.
+	whole bool
 }
 
 // delta is what a posting adds to one row.
@@ -133,11 +156,13 @@ func (p *posting) add(e *Entry) {
 	}
 }
 
-func (p *posting) writeCounters(ctx context.Context) error {
+// writeCounters returns the counters that rose here, and that Redis may have
+// drawn from without knowing all that the ledger has.
+func (p *posting) writeCounters(ctx context.Context) (map[Counter]rise, error) {
 	if len(p.deltas) == 0 {
-		return nil
+		return nil, nil
 	}
-	rows := store.CounterAddParams{Now: p.now}
+	rows := store.CounterAddParams{Now: p.now, StaleSince: p.first.Add(-clockError)}
 	for _, key := range slices.SortedFunc(maps.Keys(p.deltas), rowKey.compare) {
 		d := p.deltas[key]
 		rows.Accounts, rows.Periods = append(rows.Accounts, key.Account), append(rows.Periods, key.Period)
@@ -146,6 +171,14 @@ func (p *posting) writeCounters(ctx context.Context) error {
 		rows.Totals, rows.Calls = append(rows.Totals, d.total), append(rows.Calls, d.calls)
 		rows.Gens, rows.GenUnits = append(rows.Gens, d.gen), append(rows.GenUnits, d.genUnits)
 	}
+	written, err := p.queries.CounterAdd(ctx, rows)
+	stale := map[Counter]rise{}
+	for _, row := range written {
+		counter := Counter{Account: row.AccountID, Period: row.Period, Kind: Kind(row.Kind), Ref: row.Ref}
+		if d := p.deltas[rowKey{Counter: counter}]; d != nil && d.total > 0 {
+			stale[counter] = rise{by: d.total, to: row.Total}
+		}
+	}
 	clear(p.deltas)
-	return p.queries.CounterAdd(ctx, rows)
+	return stale, err
 }

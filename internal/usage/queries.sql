@@ -1,10 +1,17 @@
 -- name: LaneLock :one
 INSERT INTO usage_lanes (id, shard, epoch, applied_at) VALUES (@id, @shard, @epoch, @now)
 ON CONFLICT (id) DO UPDATE SET applied_at = excluded.applied_at
-RETURNING watermark;
+RETURNING watermark, disowned;
 
 -- name: LaneAdvance :exec
 UPDATE usage_lanes SET watermark = @watermark, last_batch = @last_batch WHERE id = @id;
+
+-- name: LaneDisown :exec
+UPDATE usage_lanes SET disowned = @disowned WHERE id = @id;
+
+-- name: LaneCountReached :one
+SELECT count(*) FROM (SELECT unnest(@ids::bigint[]) AS id, unnest(@seqs::bigint[]) AS seq) w
+JOIN usage_lanes l ON l.id = w.id AND l.watermark >= w.seq;
 
 -- name: LaneLastBatch :one
 SELECT last_batch FROM usage_lanes WHERE id = @id;
@@ -20,22 +27,27 @@ CROSS JOIN LATERAL (
 ) l
 ORDER BY l.shard, l.applied_at DESC;
 
--- name: CounterAdd :exec
--- Rows are locked in the order of the arrays.
-INSERT INTO usage_counters AS c (account_id, period, kind, ref, since, total, calls, gen, gen_units, dirty, updated_at)
-SELECT unnest(@accounts::bigint[]), unnest(@periods::bigint[]), unnest(@kinds::smallint[]), unnest(@refs::bigint[]),
-       unnest(@sinces::bigint[]), unnest(@totals::bigint[]), unnest(@calls::bigint[]), unnest(@gens::bigint[]),
-       unnest(@gen_units::bigint[]), unnest(@dirty::boolean[]), @now
-ON CONFLICT (account_id, period, kind, ref, since) DO UPDATE SET
-    total      = c.total + excluded.total,
-    calls      = c.calls + excluded.calls,
-    gen        = greatest(c.gen, excluded.gen),
-    gen_units  = CASE WHEN excluded.gen > c.gen THEN excluded.gen_units
-                      WHEN excluded.gen = c.gen THEN c.gen_units + excluded.gen_units
-                      ELSE c.gen_units END,
-    dirty      = c.dirty OR excluded.dirty OR excluded.gen NOT IN (0, c.gen),
-    version    = c.version + 1,
-    updated_at = excluded.updated_at;
+-- name: CounterAdd :many
+-- Rows are locked in the order of the arrays. Returns those whose base in Redis
+-- has been out of date since stale_since.
+WITH added AS (
+    INSERT INTO usage_counters AS c (account_id, period, kind, ref, since, total, calls, gen, gen_units, dirty, updated_at)
+    SELECT unnest(@accounts::bigint[]), unnest(@periods::bigint[]), unnest(@kinds::smallint[]), unnest(@refs::bigint[]),
+           unnest(@sinces::bigint[]), unnest(@totals::bigint[]), unnest(@calls::bigint[]), unnest(@gens::bigint[]),
+           unnest(@gen_units::bigint[]), unnest(@dirty::boolean[]), @now
+    ON CONFLICT (account_id, period, kind, ref, since) DO UPDATE SET
+        total      = c.total + excluded.total,
+        calls      = c.calls + excluded.calls,
+        gen        = greatest(c.gen, excluded.gen),
+        gen_units  = CASE WHEN excluded.gen > c.gen THEN excluded.gen_units
+                          WHEN excluded.gen = c.gen THEN c.gen_units + excluded.gen_units
+                          ELSE c.gen_units END,
+        dirty      = c.dirty OR excluded.dirty OR excluded.gen NOT IN (0, c.gen),
+        version    = c.version + 1,
+        updated_at = excluded.updated_at
+    RETURNING c.account_id, c.period, c.kind, c.ref, c.total, c.dirty, c.cleaned_at
+)
+SELECT account_id, period, kind, ref, total FROM added WHERE dirty OR cleaned_at >= @stale_since::timestamptz;
 
 -- name: CounterList :many
 SELECT c.account_id, c.period, c.kind, c.ref, c.total, c.gen, c.gen_units, c.version
@@ -49,7 +61,7 @@ FROM usage_counters WHERE dirty AND account_id >= @from_account ORDER BY account
 
 -- name: CounterClean :exec
 -- A row that a flush has locked is about to change, and stays dirty.
-UPDATE usage_counters u SET dirty = false
+UPDATE usage_counters u SET dirty = false, cleaned_at = @now::timestamptz
 FROM (
     SELECT c.account_id, c.period, c.kind, c.ref, c.since
     FROM (SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@periods::bigint[]) AS period,

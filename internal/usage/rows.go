@@ -31,7 +31,7 @@ func (l *Ledger) Clean(ctx context.Context, rows []Row) error {
 		versions[i] = row.Version
 	}
 	return store.New(l.db).CounterClean(ctx, store.CounterCleanParams{
-		Accounts: keys.Accounts, Periods: keys.Periods, Kinds: keys.Kinds, Refs: keys.Refs, Versions: versions,
+		Accounts: keys.Accounts, Periods: keys.Periods, Kinds: keys.Kinds, Refs: keys.Refs, Versions: versions, Now: l.now(),
 	})
 }
 

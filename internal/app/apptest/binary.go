@@ -118,6 +118,12 @@ func (p *Process) Wait(t testing.TB) int {
 	return p.cmd.ProcessState.ExitCode()
 }
 
+// Signal signals the program alone.
+func (p *Process) Signal(t testing.TB, signal syscall.Signal) {
+	t.Helper()
+	require.NoError(t, p.cmd.Process.Signal(signal))
+}
+
 // Stop signals the whole process group, as a terminal does, and waits.
 func (p *Process) Stop(t testing.TB, signal syscall.Signal) int {
 	t.Helper()

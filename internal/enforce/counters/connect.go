@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/url"
 	"time"
 
@@ -30,11 +31,23 @@ func (m Mode) Shards() int {
 	return 1
 }
 
-const connectTimeout = 5 * time.Second
+const (
+	connectTimeout = 5 * time.Second
+	// A master that hangs sends no redirect, so only this finds its successor.
+	clusterReloadEvery = 2 * time.Second
+)
+
+// Dialer opens a connection to one of the servers.
+type Dialer = func(ctx context.Context, network, address string) (net.Conn, error)
 
 // Connect returns a client once Redis has answered. Its errors never hold the URL's password.
 func Connect(ctx context.Context, address string, mode Mode) (redis.UniversalClient, error) {
-	client, err := newClient(address, mode)
+	return ConnectThrough(ctx, address, mode, nil)
+}
+
+// ConnectThrough is Connect with a dialer in place of the network, unless that is nil.
+func ConnectThrough(ctx context.Context, address string, mode Mode, dialer Dialer) (redis.UniversalClient, error) {
+	client, err := newClient(address, mode, dialer)
 	if err != nil {
 		if malformed, ok := errors.AsType[*url.Error](err); ok {
 			return nil, fmt.Errorf("the Redis URL cannot be read (%s failed): write it as redis://[user:password@]host:port, with special characters percent-encoded", malformed.Op)
@@ -53,7 +66,7 @@ func Connect(ctx context.Context, address string, mode Mode) (redis.UniversalCli
 // newClient turns the client's own retries off where it can, because lanes
 // retry against their callers' deadline. RESP2 spares each command a check for
 // push messages.
-func newClient(address string, mode Mode) (redis.UniversalClient, error) {
+func newClient(address string, mode Mode, dialer Dialer) (redis.UniversalClient, error) {
 	noNotifications := &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 	switch mode {
 	case Single, "":
@@ -63,6 +76,7 @@ func newClient(address string, mode Mode) (redis.UniversalClient, error) {
 		}
 		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
 		o.MaintNotificationsConfig = noNotifications
+		o.Dialer = dialer
 		return redis.NewClient(o), nil
 	case Sentinel:
 		o, err := redis.ParseFailoverURL(address)
@@ -70,6 +84,10 @@ func newClient(address string, mode Mode) (redis.UniversalClient, error) {
 			return nil, err
 		}
 		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
+		if o.MasterName == "" {
+			return nil, errors.New("with Sentinel it must end in ?master_name=NAME")
+		}
+		o.Dialer = dialer
 		return redis.NewFailoverClient(o), nil
 	case Cluster:
 		o, err := redis.ParseClusterURL(address)
@@ -78,6 +96,7 @@ func newClient(address string, mode Mode) (redis.UniversalClient, error) {
 		}
 		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
 		o.MaintNotificationsConfig = noNotifications
+		o.Dialer, o.ClusterStateReloadInterval = dialer, clusterReloadEvery
 		return redis.NewClusterClient(o), nil
 	default:
 		return nil, fmt.Errorf("the mode %q is none of single, sentinel and cluster", mode)

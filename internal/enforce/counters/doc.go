@@ -9,8 +9,8 @@
 // A lane numbers its batches and has one in flight. The script answers a
 // repeated number with its stored reply, so a batch runs once however often it
 // is sent. A batch whose callers had to be answered without its reply is
-// fenced before the lane goes on: an empty batch of the same number either
-// fetches that reply, to be cancelled in the ledger, or blocks its late arrival.
+// disowned, which makes the ledger cancel it, and fenced before the lane goes on:
+// an empty batch of the same number either fetches that reply or blocks its late arrival.
 //
 // The same write that charges a batch adds it to the lane's journal, so until
 // it is in the ledger a batch is both in Redis and in its node's memory.

@@ -30,9 +30,9 @@ type lane struct {
 	id      usage.Lane
 	// seq is the last batch that was answered.
 	seq int64
-	// inDoubt is set while batch seq+1 may have run unanswered. owes says whether
-	// that batch had calls, and journalled how it was sent.
-	inDoubt, owes, journalled bool
+	// inDoubt is set while batch seq+1 may have run unanswered, and journalled
+	// says how that was sent.
+	inDoubt, journalled bool
 	// since is a time by which none of the waiting calls had come, or zero if none waits.
 	since    time.Time
 	request  request
@@ -72,9 +72,6 @@ func (l *lane) run(ctx context.Context) {
 		default:
 			l.await(ctx, ticker.C)
 		}
-	}
-	if l.inDoubt && l.owes {
-		l.journal.Lost(l.id, l.seq+1)
 	}
 }
 
@@ -124,12 +121,17 @@ func (l *lane) serve() {
 		l.since = packed
 	}
 	err := l.exchange()
+	if len(l.taken) > 0 && l.shard.Waited != nil {
+		l.shard.Waited(time.Since(l.since))
+	}
 	if l.since = (time.Time{}); !l.shard.waiting.empty() {
 		l.since = packed
 	}
 	l.shard.outage.Report(err)
 	if err != nil {
-		l.inDoubt, l.owes = true, len(l.taken) > 0 || (l.inDoubt && l.owes)
+		if l.inDoubt = true; len(l.taken) > 0 {
+			l.journal.Disown(l.id, l.seq+1)
+		}
 		l.journal.Failed()
 		for _, c := range l.taken {
 			c.finish(Result{Status: Down, Sent: true})
@@ -207,7 +209,6 @@ func (l *lane) deliver(batch Batch) error {
 		l.journal.Ran(l.id, l.seq, batch, l.journalled)
 	}
 	if l.inDoubt {
-		l.journal.Void(batch)
 		l.inDoubt = false
 		return nil
 	}

@@ -21,10 +21,11 @@ type Journal interface {
 	Full() bool
 	// Ran takes a batch that charged something.
 	Ran(lane usage.Lane, seq int64, batch Batch, journalled bool)
-	// Void takes a batch that ran although its callers were answered without it.
-	Void(batch Batch)
-	// Lost takes a lane that has ended without learning whether its last batch,
-	// seq, ran: Redis went back, or the node is stopping.
+	// Disown takes a batch that may have run although its callers are answered
+	// without it. It comes before they are.
+	Disown(lane usage.Lane, seq int64)
+	// Lost takes a lane that has ended because Redis went back. It disowns the
+	// lane's last batch, seq, whose calls go again on a new lane.
 	Lost(lane usage.Lane, seq int64)
 	// Failed says that Redis did not answer, so memory may hold the only copy.
 	Failed()
@@ -40,6 +41,8 @@ type Config struct {
 	Timeout time.Duration
 	Clock   *Clock
 	Log     *slog.Logger
+	// Waited, if set, hears how long the oldest call of each batch waited.
+	Waited func(time.Duration)
 }
 
 // Shards holds every shard, by number.

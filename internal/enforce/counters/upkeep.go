@@ -16,10 +16,17 @@ type Backlog struct {
 	Age time.Duration
 }
 
+// Report is what a shard holds for the ledger.
+type Report struct {
+	// Trimmed is the last batch that was dropped because the ledger had it.
+	Trimmed usage.Receipt
+	// Backlogs is the journals that hold something.
+	Backlogs []Backlog
+}
+
 // Verify raises the epoch if Redis is short of the given progress, which must
 // have been read before the call. That makes every ledger counter load again.
-// It returns the journals that hold something.
-func (s *Shard) Verify(ctx context.Context, progress usage.Progress) ([]Backlog, error) {
+func (s *Shard) Verify(ctx context.Context, progress usage.Progress) (Report, error) {
 	if seen := s.epoch.Load(); seen > progress.Epoch {
 		progress = usage.Progress{Epoch: seen}
 	}
@@ -31,25 +38,34 @@ func (s *Shard) Verify(ctx context.Context, progress usage.Progress) ([]Backlog,
 	sent := time.Now()
 	reply, err := verifyScript.Run(ctx, s.Client, []string{s.hash}, packed, lanes).Text()
 	if err != nil {
-		return nil, err
+		return Report{}, err
 	}
 	epoch := numbers(reply).at(0)
 	s.Clock.observe(numbers(reply).at(1), sent)
 	for seen := s.epoch.Load(); seen < epoch; seen = s.epoch.Load() {
 		if s.epoch.CompareAndSwap(seen, epoch) && seen != 0 {
-			s.Log.Warn("Redis has lost data; quotas, caps and grants load again from the ledger", "shard", s.number)
+			s.Log.Warn("Redis or Postgres has lost data; quotas, caps and grants load again from the ledger", "shard", s.number)
 		}
 	}
 
-	var backlogs []Backlog
-	for rest := reply[2*numberSize:]; rest != ""; rest = rest[nameSize+4*numberSize:] {
-		id, record := int64(binary.LittleEndian.Uint64([]byte(rest[1:nameSize]))), numbers(rest[nameSize:])
-		backlogs = append(backlogs, Backlog{
-			Lane:  usage.Lane{ID: id, Shard: s.number, Epoch: record.at(0)},
+	rest := reply[2*numberSize:]
+	report := Report{Trimmed: usage.Receipt{Lane: laneID(rest), Seq: numbers(rest[nameSize:]).at(0)}}
+	for rest = rest[nameSize+numberSize:]; rest != ""; rest = rest[nameSize+4*numberSize:] {
+		record := numbers(rest[nameSize:])
+		report.Backlogs = append(report.Backlogs, Backlog{
+			Lane:  usage.Lane{ID: laneID(rest), Shard: s.number, Epoch: record.at(0)},
 			First: record.at(1), Last: record.at(2), Age: time.Duration(record.at(3)) * time.Millisecond,
 		})
 	}
-	return backlogs, nil
+	return report, nil
+}
+
+func laneID(named string) int64 { return int64(binary.LittleEndian.Uint64([]byte(named[1:nameSize]))) }
+
+// Distrust raises the epoch past any that this node has seen, so that every ledger counter loads again.
+func (s *Shard) Distrust(ctx context.Context) error {
+	_, err := s.Verify(ctx, usage.Progress{Epoch: s.epoch.Load() + 1})
+	return err
 }
 
 // Read returns a lane's journalled batches from first to last.
@@ -70,7 +86,8 @@ func (s *Shard) Read(ctx context.Context, lane, first, last int64) ([]usage.Batc
 
 // Numbered returns the batch as the ledger takes it.
 func (b Batch) Numbered(seq int64) usage.Batch {
-	return usage.Batch{Seq: seq, Packed: string(b), Entries: b.Entries}
+	at, _, _, _ := b.split()
+	return usage.Batch{Seq: seq, At: at, Packed: string(b), Entries: b.Entries}
 }
 
 // Trim drops a lane's journal up to a batch that is in the ledger.

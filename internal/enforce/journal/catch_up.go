@@ -3,8 +3,6 @@ package journal
 import (
 	"context"
 	"fmt"
-
-	"github.com/headroom/headroom/internal/usage"
 )
 
 // CatchUp brings the ledger up to date with all that any node, running or not,
@@ -14,7 +12,7 @@ func (j *Journal) CatchUp(ctx context.Context) error {
 		return err
 	}
 	for _, shard := range j.shards {
-		if err := j.adopt(ctx, shard, usage.Progress{}, 0); err != nil {
+		if err := j.adoptAll(ctx, shard); err != nil {
 			return fmt.Errorf("apply the journals in Redis: %w", err)
 		}
 	}

@@ -20,7 +20,12 @@ const (
 	muchBytes     = mostBytes / 2
 	muchTallied   = mostDetailed / 2
 
-	flushTimeout = 30 * time.Second
+	// A flush gets flushMargin times what the last one took, within these bounds.
+	// So a connection that died silently costs seconds, and a backlog still lands.
+	flushMargin       = 4
+	leastFlushTimeout = 4 * time.Second
+	mostFlushTimeout  = 2 * time.Minute
+
 	closeTimeout = 10 * time.Second
 	stopGrace    = 2 * time.Second
 )
@@ -28,7 +33,7 @@ const (
 func (j *Journal) keepFlushing(ctx context.Context) {
 	ticker := time.NewTicker(flushSoon)
 	defer ticker.Stop()
-	flushed, before := time.Now(), int64(0)
+	flushed, before, limit := time.Now(), int64(0), leastFlushTimeout
 	for {
 		select {
 		case <-ctx.Done():
@@ -42,9 +47,11 @@ func (j *Journal) keepFlushing(ctx context.Context) {
 				continue
 			}
 		}
-		flushCtx, cancel := finishing(ctx)
+		started := time.Now()
+		flushCtx, cancel := finishing(ctx, limit)
 		j.writing.Report(j.Flush(flushCtx))
 		cancel()
+		limit = min(max(leastFlushTimeout, flushMargin*time.Since(started)), mostFlushTimeout)
 		flushed, before = time.Now(), 0
 	}
 }
@@ -52,8 +59,8 @@ func (j *Journal) keepFlushing(ctx context.Context) {
 // finishing returns the context of a transaction in the ledger, which goes on
 // briefly after ctx ends. One that is cut off may keep its locks for a while,
 // and so hold up the last flush.
-func finishing(ctx context.Context) (context.Context, context.CancelFunc) {
-	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout)
+func finishing(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 	unwatch := context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })
 	return limited, func() {
 		unwatch()
@@ -69,44 +76,41 @@ func (j *Journal) Flush(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	began := time.Now()
+	j.policySince()
 	for again := true; again; {
 		// A chunk that failed must go again exactly as it was, so what came since takes another round.
 		again = j.sealed != nil
-		deliveries, lost := j.gather()
-		if err := j.deliver(ctx, deliveries); err != nil {
+		if err := j.deliver(ctx, j.gather()); err != nil {
 			return fmt.Errorf("flush usage: %w", err)
 		}
-		for lane, seq := range lost {
-			if err := j.seal(ctx, lane, seq); err != nil {
-				return fmt.Errorf("seal a lane: %w", err)
-			}
-			again = true
-		}
 	}
+	j.flushedAt.Store(&began)
 	return nil
 }
 
-// gather returns what lanes hold, and the last batch of each that is lost. It
-// takes the tally first, so a negation never lands before what it cancels.
-func (j *Journal) gather() (deliveries []usage.Delivery, lost map[usage.Lane]int64) {
+// gather returns what lanes hold. It takes the tally first, so that an answer
+// given without Redis never lands before its batch is disowned.
+func (j *Journal) gather() (deliveries []usage.Delivery) {
 	if j.sealed == nil {
+		// Waiting must not miss the entries while they move.
+		j.sealedSize.Store(j.tally.size.Load())
 		if j.sealed = j.tally.take(); j.sealed != nil {
 			j.tallySeq++
 		}
+		j.sealedSize.Store(int64(len(j.sealed)))
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	lost = map[usage.Lane]int64{}
 	for lane, p := range j.lanes {
-		if len(p.batches) > 0 {
-			deliveries = append(deliveries, usage.Delivery{Lane: lane, Batches: p.batches})
-		}
-		if p.lostAt > 0 {
-			lost[lane] = p.lostAt
+		if len(p.batches) > 0 || len(p.disowned) > 0 || p.lost {
+			deliveries = append(deliveries, usage.Delivery{Lane: lane, Batches: p.batches, Disowned: p.disowned, Unpack: unpack})
 		}
 	}
-	return deliveries, lost
+	return deliveries
 }
+
+func unpack(packed string) usage.Batch { return counters.Batch(packed).Numbered(0) }
 
 func (j *Journal) deliver(ctx context.Context, deliveries []usage.Delivery) error {
 	all := slices.Clone(deliveries)
@@ -122,15 +126,28 @@ func (j *Journal) deliver(ctx context.Context, deliveries []usage.Delivery) erro
 	if len(all) == 0 {
 		return nil
 	}
-	if err := j.ledger.Apply(ctx, all...); err != nil {
+	// This comes first, as the flush would move a restored lane past what it lacks.
+	if err := j.checkReceipts(ctx, j.flushed); err != nil {
 		return err
 	}
-	j.sealed = nil
+	if err := j.apply(ctx, all...); err != nil {
+		return err
+	}
+	if j.sealed != nil {
+		j.sealed, j.flushed = nil, usage.Receipt{Lane: j.tallyLane.ID, Seq: j.tallySeq}
+		j.sealedSize.Store(0)
+	}
 	for _, delivery := range deliveries {
 		j.forget(delivery)
+	}
+	for _, delivery := range deliveries {
+		if len(delivery.Batches) == 0 {
+			continue
+		}
+		j.flushed = usage.Receipt{Lane: delivery.Lane.ID, Seq: delivery.Batches[len(delivery.Batches)-1].Seq}
 		// A journal that is not trimmed now is trimmed when it is adopted.
 		_ = j.inRedis(ctx, j.shards[delivery.Lane.Shard], func(ctx context.Context, shard *counters.Shard) error {
-			return shard.Trim(ctx, delivery.Lane.ID, delivery.Batches[len(delivery.Batches)-1].Seq)
+			return shard.Trim(ctx, j.flushed.Lane, j.flushed.Seq)
 		})
 	}
 	return nil
@@ -144,20 +161,9 @@ func (j *Journal) forget(delivery usage.Delivery) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	p := j.lanes[delivery.Lane]
-	p.batches = slices.Clone(p.batches[len(delivery.Batches):])
-}
-
-func (j *Journal) seal(ctx context.Context, lane usage.Lane, seq int64) error {
-	applied, err := j.ledger.Seal(ctx, lane, seq)
-	if err != nil {
-		return err
+	p.batches, p.disowned = slices.Clone(p.batches[len(delivery.Batches):]), slices.Clone(p.disowned[len(delivery.Disowned):])
+	if p.lost && len(p.batches) == 0 && len(p.disowned) == 0 {
+		delete(j.lanes, delivery.Lane)
+		j.lostLanes.Add(-1)
 	}
-	if applied != "" {
-		j.Void(counters.Batch(applied))
-	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	delete(j.lanes, lane)
-	j.lostLanes.Add(-1)
-	return nil
 }

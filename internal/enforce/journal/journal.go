@@ -16,6 +16,7 @@ import (
 
 	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/enforce/outage"
+	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -27,6 +28,7 @@ const mostBytes = 64 << 20
 type Journal struct {
 	ledger *usage.Ledger
 	shards counters.Shards
+	policy *policy.Cache
 	log    *slog.Logger
 
 	mu    sync.Mutex
@@ -34,36 +36,53 @@ type Journal struct {
 	// bytes and calls measure what lanes hold.
 	bytes, calls atomic.Int64
 	tally        tally
+	sealedSize   atomic.Int64
 
 	// flushing is a lock that can be waited for with a deadline. It guards the
-	// lane of the tally, and the chunk of it that has been given a number.
+	// lane of the tally, the chunk of it that has been given a number, and the
+	// receipt of the last flush.
 	flushing  chan struct{}
 	tallyLane usage.Lane
 	tallySeq  int64
 	sealed    []*usage.Entry
+	flushed   usage.Receipt
+	// distrusted says, by shard, that Redis has counted what the ledger has since lost.
+	distrusted []atomic.Bool
 
-	urgent chan struct{}
-	// lostLanes counts the lanes that are Lost and not yet sealed.
+	// flushedAt is when the last flush that succeeded began.
+	flushedAt atomic.Pointer[time.Time]
+	urgent    chan struct{}
+	// lostLanes counts the lanes that are Lost and not yet flushed.
 	lostLanes atomic.Int64
 	loads     chan *load
 	// reading and writing follow whether the ledger can be reached.
 	reading, writing *outage.Tracker
+	// keeping follows whether Redis is set to keep what it is given.
+	keeping *outage.Tracker
+	// policySeen is the latest policy version, and when the journal first saw it.
+	policySeen atomic.Pointer[sighting]
 }
 
 type pending struct {
 	batches []usage.Batch
-	// lostAt is the unanswered last batch of a lane that has ended, or 0.
-	lostAt int64
+	// disowned is what the ledger has yet to hear of, and lastDisowned the latest ever.
+	disowned     []int64
+	lastDisowned int64
+	lost         bool
 }
 
-// New returns an empty journal.
-func New(ledger *usage.Ledger, shards counters.Shards, log *slog.Logger) *Journal {
-	return &Journal{
-		ledger: ledger, shards: shards, log: log, lanes: map[usage.Lane]*pending{},
+// New returns an empty journal. It tells the ledger the terms of the cache.
+func New(ledger *usage.Ledger, shards counters.Shards, cache *policy.Cache, log *slog.Logger) *Journal {
+	j := &Journal{
+		ledger: ledger, shards: shards, policy: cache, log: log, lanes: map[usage.Lane]*pending{},
 		flushing: make(chan struct{}, 1), tallyLane: usage.Lane{ID: counters.RandomID()},
-		urgent: make(chan struct{}, 1), loads: make(chan *load),
+		distrusted: make([]atomic.Bool, len(shards)), urgent: make(chan struct{}, 1), loads: make(chan *load),
 		reading: outage.New(log, "reading the ledger"), writing: outage.New(log, "writing usage to the ledger"),
+		keeping: outage.New(log, "the check that Redis evicts nothing"),
 	}
+	j.flushedAt.Store(new(time.Now()))
+	ledger.Terms = j.allowancesOf
+	return j
 }
 
 // Run flushes, loads and adopts until ctx ends.
@@ -73,6 +92,7 @@ func (j *Journal) Run(ctx context.Context) {
 	tasks.Go(func() { j.keepLoading(ctx) })
 	tasks.Go(func() { j.keepUp(ctx) })
 	tasks.Go(func() { j.keepPruning(ctx) })
+	tasks.Go(func() { j.watchEviction(ctx) })
 	tasks.Wait()
 }
 
@@ -82,8 +102,13 @@ func (j *Journal) Close(ctx context.Context) error {
 	j.tally.closed.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
-	for {
-		err := j.Flush(ctx)
+	for limit := leastFlushTimeout / 2; ; {
+		// A connection that died silently must not take all the time.
+		started := time.Now()
+		attempt, cancel := context.WithTimeout(ctx, limit)
+		err := j.Flush(attempt)
+		cancel()
+		limit = max(limit, flushMargin*time.Since(started))
 		if err == nil {
 			return nil
 		}
@@ -96,10 +121,19 @@ func (j *Journal) Close(ctx context.Context) error {
 }
 
 // Waiting returns how many entries are not in the ledger yet.
-func (j *Journal) Waiting() int64 { return j.calls.Load() + j.tally.size.Load() }
+func (j *Journal) Waiting() int64 { return j.calls.Load() + j.tally.size.Load() + j.sealedSize.Load() }
 
-// Add takes an entry that Redis has no record of, and reports false once the
-// journal is closed. It keeps nothing of the entry but its allowances.
+// Lag returns at most how long the oldest entry that is not in the ledger has waited.
+func (j *Journal) Lag() time.Duration {
+	if j.Waiting() == 0 {
+		return 0
+	}
+	return time.Since(*j.flushedAt.Load())
+}
+
+// Add takes an entry that Redis has no record of. It reports false once the
+// journal is closed, and for a marked entry while there is no room to keep its
+// mark. It keeps nothing of the entry but its allowances.
 func (j *Journal) Add(entry *usage.Entry) bool { return j.tally.add(entry) }
 
 // Full implements counters.Journal.
@@ -107,34 +141,42 @@ func (j *Journal) Full() bool { return j.bytes.Load() >= mostBytes }
 
 // Ran implements counters.Journal.
 func (j *Journal) Ran(lane usage.Lane, seq int64, batch counters.Batch, journalled bool) {
-	if !journalled {
-		j.each(batch, func(entry *usage.Entry) { j.Add(entry) })
-		return
-	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	p := j.pendingOf(lane)
+	if !journalled {
+		j.sum(batch.Entries)
+		if seq == p.lastDisowned {
+			j.sum(batch.Numbered(seq).Negations)
+		}
+		return
+	}
 	p.batches = append(p.batches, batch.Numbered(seq))
 	j.bytes.Add(int64(len(batch)))
 	j.calls.Add(int64(batch.Charged()))
 }
 
-// Void implements counters.Journal. A marked entry stands, since its mark keeps
-// out whatever took its place.
-func (j *Journal) Void(batch counters.Batch) {
-	j.each(batch, func(entry *usage.Entry) {
-		if entry.Mark == (usage.Mark{}) {
-			entry.Negate()
-			j.tally.sum(entry)
-		}
-	})
+// Disown implements counters.Journal. The ledger hears of it no later than of
+// the answers that took the batch's place, so the two never both count.
+func (j *Journal) Disown(lane usage.Lane, seq int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.pendingOf(lane).disown(seq)
+}
+
+func (p *pending) disown(seq int64) {
+	if seq > p.lastDisowned {
+		p.disowned, p.lastDisowned = append(p.disowned, seq), seq
+	}
 }
 
 // Lost implements counters.Journal.
 func (j *Journal) Lost(lane usage.Lane, seq int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.pendingOf(lane).lostAt = seq
+	p := j.pendingOf(lane)
+	p.disown(seq)
+	p.lost = true
 	j.lostLanes.Add(1)
 	j.Failed()
 }
@@ -154,8 +196,8 @@ func (j *Journal) pendingOf(lane usage.Lane) *pending {
 	return j.lanes[lane]
 }
 
-func (j *Journal) each(batch counters.Batch, fn func(*usage.Entry)) {
-	if err := batch.Entries(fn); err != nil {
+func (j *Journal) sum(entries func(each func(*usage.Entry)) error) {
+	if err := entries(j.tally.sum); err != nil {
 		j.log.Error("usage cannot be read", "error", err)
 	}
 }

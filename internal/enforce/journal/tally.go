@@ -16,7 +16,7 @@ const (
 )
 
 // tally sums the entries that only this node knows of: refusals, calls allowed
-// without Redis, negations, and batches that found the journal full.
+// without Redis, and batches that found the journal full.
 type tally struct {
 	stripes [32]stripe
 	size    atomic.Int64
@@ -41,14 +41,15 @@ func (t *tally) add(entry *usage.Entry) bool {
 	s := t.stripeOf(entry)
 	s.Lock()
 	defer s.Unlock()
-	if t.closed.Load() {
+	// Without its mark, a repeat of the entry would count again.
+	if t.closed.Load() || (entry.Mark.Expires != 0 && t.size.Load() >= mostDetailed) {
 		return false
 	}
 	t.sumIn(s, entry)
 	return true
 }
 
-// sum is add for the flush's own entries, which a closed tally takes too.
+// sum is add for what Redis has counted already, which cannot be turned down.
 func (t *tally) sum(entry *usage.Entry) {
 	s := t.stripeOf(entry)
 	s.Lock()

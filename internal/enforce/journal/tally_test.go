@@ -28,3 +28,13 @@ func TestAFullTallyGivesUpDetailButNoUnits(t *testing.T) {
 	}
 	assert.Equal(t, []int64{calls, 3 * calls, mostDetailed + accounts, 0}, []int64{gotCalls, gotUnits, int64(len(entries)), sums.size.Load()})
 }
+
+func TestAFullTallyTurnsAwayWhatItCouldCountTwice(t *testing.T) {
+	t.Parallel()
+	var sums tally
+	marked := &usage.Entry{Calls: 1, Mark: usage.Mark{Expires: 1}}
+	assert.True(t, sums.add(marked))
+	sums.size.Store(mostDetailed)
+	assert.False(t, sums.add(marked))
+	assert.True(t, sums.add(&usage.Entry{Calls: 1}))
+}

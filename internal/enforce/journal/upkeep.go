@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/enforce/counters"
@@ -19,6 +20,8 @@ const (
 	adoptBatches = 2000
 	// storeTimeout bounds each read of Postgres and each step in Redis.
 	storeTimeout = 2 * time.Second
+	// upkeepTimeout bounds a whole round. What is left waits for the next.
+	upkeepTimeout = 15 * time.Second
 )
 
 var errShardDown = errors.New("a shard of Redis is down")
@@ -41,7 +44,7 @@ func every(ctx context.Context, interval time.Duration, trouble *outage.Tracker,
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			taskCtx, cancel := finishing(ctx)
+			taskCtx, cancel := finishing(ctx, upkeepTimeout)
 			trouble.Report(task(taskCtx))
 			cancel()
 		}
@@ -64,8 +67,8 @@ func (j *Journal) keepPruning(ctx context.Context) {
 	every(ctx, pruneEvery, outage.New(j.log, "pruning the ledger's marks"), j.ledger.PruneMarks)
 }
 
-// Verify checks that Redis has not gone back behind the ledger, and applies the
-// journals that their nodes have left.
+// Verify checks that neither Redis nor the ledger has gone back behind the
+// other, and applies the journals that their nodes have left.
 func (j *Journal) Verify(ctx context.Context) error {
 	readCtx, cancel := context.WithTimeout(ctx, storeTimeout)
 	defer cancel()
@@ -73,10 +76,29 @@ func (j *Journal) Verify(ctx context.Context) error {
 	if j.reading.Report(err); err != nil {
 		return err
 	}
+	var backlogs []counters.Backlog
+	var receipts []usage.Receipt
 	for i, shard := range j.shards {
-		err = errors.Join(err, j.adopt(ctx, shard, progress[i], adoptAfter))
+		report, failure := j.report(ctx, shard, progress[i])
+		backlogs, err = append(backlogs, report.Backlogs...), errors.Join(err, failure)
+		if progress[i].Watermarks[report.Trimmed.Lane] < report.Trimmed.Seq {
+			receipts = append(receipts, report.Trimmed)
+		}
 	}
-	return err
+	if failure := j.checkReceipts(ctx, receipts...); failure != nil {
+		// Adopting would replace the receipts.
+		return errors.Join(err, failure)
+	}
+	left := slices.DeleteFunc(backlogs, func(b counters.Backlog) bool { return b.Age < adoptAfter })
+	return errors.Join(err, j.dropDistrusted(ctx), j.adopt(ctx, left))
+}
+
+func (j *Journal) report(ctx context.Context, shard *counters.Shard, progress usage.Progress) (report counters.Report, err error) {
+	err = j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) (err error) {
+		report, err = shard.Verify(ctx, progress)
+		return err
+	})
+	return report, err
 }
 
 // Counted returns the mark in the ledger that mark would repeat. It finds none
@@ -97,39 +119,58 @@ func (j *Journal) Drain(ctx context.Context, shard *counters.Shard) error {
 	if err := j.Flush(ctx); err != nil {
 		return err
 	}
-	if err := j.adopt(ctx, shard, usage.Progress{}, 0); !errors.Is(err, errShardDown) {
+	if err := j.adoptAll(ctx, shard); !errors.Is(err, errShardDown) {
 		return err
 	}
 	return nil
 }
 
-func (j *Journal) adopt(ctx context.Context, shard *counters.Shard, progress usage.Progress, age time.Duration) error {
-	var backlogs []counters.Backlog
-	err := j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) (err error) {
-		backlogs, err = shard.Verify(ctx, progress)
-		return err
-	})
-	for _, backlog := range backlogs {
-		for first := backlog.First; err == nil && backlog.Age >= age && first <= backlog.Last; first += adoptBatches {
-			err = j.adoptPart(ctx, shard, backlog.Lane, first, min(backlog.Last, first+adoptBatches-1))
-		}
+func (j *Journal) adoptAll(ctx context.Context, shard *counters.Shard) error {
+	report, err := j.report(ctx, shard, usage.Progress{})
+	return errors.Join(err, j.adopt(ctx, report.Backlogs))
+}
+
+func (j *Journal) adopt(ctx context.Context, backlogs []counters.Backlog) error {
+	if len(backlogs) == 0 {
+		return nil
 	}
-	return err
+	// The ledger classes by this node's terms, which must be no older than the calls.
+	if err := j.policy.Sync(ctx); err != nil {
+		return err
+	}
+	var failed error
+	for _, backlog := range backlogs {
+		var err error
+		for first := backlog.First; err == nil && first <= backlog.Last; first += adoptBatches {
+			err = j.adoptPart(ctx, j.shards[backlog.Lane.Shard], backlog.Lane, first, min(backlog.Last, first+adoptBatches-1))
+		}
+		failed = errors.Join(failed, err)
+	}
+	return failed
 }
 
 func (j *Journal) adoptPart(ctx context.Context, shard *counters.Shard, lane usage.Lane, first, last int64) error {
+	delivery, err := j.fetch(ctx, shard, lane, first, last)
+	if err != nil {
+		return err
+	}
+	// Batches that charged nothing leave gaps, and a trim's number must be one that the ledger has.
+	if len(delivery.Batches) == 0 {
+		return nil
+	}
+	if err := j.apply(ctx, delivery); err != nil {
+		return err
+	}
+	return j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) error {
+		return shard.Trim(ctx, lane.ID, delivery.Batches[len(delivery.Batches)-1].Seq)
+	})
+}
+
+func (j *Journal) fetch(ctx context.Context, shard *counters.Shard, lane usage.Lane, first, last int64) (usage.Delivery, error) {
 	delivery := usage.Delivery{Lane: lane}
 	err := j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) (err error) {
 		delivery.Batches, err = shard.Read(ctx, lane.ID, first, last)
 		return err
 	})
-	if err != nil {
-		return err
-	}
-	if err := j.ledger.Apply(ctx, delivery); err != nil {
-		return err
-	}
-	return j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) error {
-		return shard.Trim(ctx, lane.ID, last)
-	})
+	return delivery, err
 }

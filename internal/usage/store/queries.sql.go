@@ -12,40 +12,55 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-const counterAdd = `-- name: CounterAdd :exec
-INSERT INTO usage_counters AS c (account_id, period, kind, ref, since, total, calls, gen, gen_units, dirty, updated_at)
-SELECT unnest($1::bigint[]), unnest($2::bigint[]), unnest($3::smallint[]), unnest($4::bigint[]),
-       unnest($5::bigint[]), unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]),
-       unnest($9::bigint[]), unnest($10::boolean[]), $11
-ON CONFLICT (account_id, period, kind, ref, since) DO UPDATE SET
-    total      = c.total + excluded.total,
-    calls      = c.calls + excluded.calls,
-    gen        = greatest(c.gen, excluded.gen),
-    gen_units  = CASE WHEN excluded.gen > c.gen THEN excluded.gen_units
-                      WHEN excluded.gen = c.gen THEN c.gen_units + excluded.gen_units
-                      ELSE c.gen_units END,
-    dirty      = c.dirty OR excluded.dirty OR excluded.gen NOT IN (0, c.gen),
-    version    = c.version + 1,
-    updated_at = excluded.updated_at
+const counterAdd = `-- name: CounterAdd :many
+WITH added AS (
+    INSERT INTO usage_counters AS c (account_id, period, kind, ref, since, total, calls, gen, gen_units, dirty, updated_at)
+    SELECT unnest($2::bigint[]), unnest($3::bigint[]), unnest($4::smallint[]), unnest($5::bigint[]),
+           unnest($6::bigint[]), unnest($7::bigint[]), unnest($8::bigint[]), unnest($9::bigint[]),
+           unnest($10::bigint[]), unnest($11::boolean[]), $12
+    ON CONFLICT (account_id, period, kind, ref, since) DO UPDATE SET
+        total      = c.total + excluded.total,
+        calls      = c.calls + excluded.calls,
+        gen        = greatest(c.gen, excluded.gen),
+        gen_units  = CASE WHEN excluded.gen > c.gen THEN excluded.gen_units
+                          WHEN excluded.gen = c.gen THEN c.gen_units + excluded.gen_units
+                          ELSE c.gen_units END,
+        dirty      = c.dirty OR excluded.dirty OR excluded.gen NOT IN (0, c.gen),
+        version    = c.version + 1,
+        updated_at = excluded.updated_at
+    RETURNING c.account_id, c.period, c.kind, c.ref, c.total, c.dirty, c.cleaned_at
+)
+SELECT account_id, period, kind, ref, total FROM added WHERE dirty OR cleaned_at >= $1::timestamptz
 `
 
 type CounterAddParams struct {
-	Accounts []int64
-	Periods  []int64
-	Kinds    []int16
-	Refs     []int64
-	Sinces   []int64
-	Totals   []int64
-	Calls    []int64
-	Gens     []int64
-	GenUnits []int64
-	Dirty    []bool
-	Now      time.Time
+	StaleSince time.Time
+	Accounts   []int64
+	Periods    []int64
+	Kinds      []int16
+	Refs       []int64
+	Sinces     []int64
+	Totals     []int64
+	Calls      []int64
+	Gens       []int64
+	GenUnits   []int64
+	Dirty      []bool
+	Now        time.Time
 }
 
-// Rows are locked in the order of the arrays.
-func (q *Queries) CounterAdd(ctx context.Context, arg CounterAddParams) error {
-	_, err := q.db.Exec(ctx, counterAdd,
+type CounterAddRow struct {
+	AccountID int64
+	Period    int64
+	Kind      int16
+	Ref       int64
+	Total     int64
+}
+
+// Rows are locked in the order of the arrays. Returns those whose base in Redis
+// has been out of date since stale_since.
+func (q *Queries) CounterAdd(ctx context.Context, arg CounterAddParams) ([]CounterAddRow, error) {
+	rows, err := q.db.Query(ctx, counterAdd,
+		arg.StaleSince,
 		arg.Accounts,
 		arg.Periods,
 		arg.Kinds,
@@ -58,16 +73,37 @@ func (q *Queries) CounterAdd(ctx context.Context, arg CounterAddParams) error {
 		arg.Dirty,
 		arg.Now,
 	)
-	return err
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []CounterAddRow
+	for rows.Next() {
+		var i CounterAddRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.Period,
+			&i.Kind,
+			&i.Ref,
+			&i.Total,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const counterClean = `-- name: CounterClean :exec
-UPDATE usage_counters u SET dirty = false
+UPDATE usage_counters u SET dirty = false, cleaned_at = $1::timestamptz
 FROM (
     SELECT c.account_id, c.period, c.kind, c.ref, c.since
-    FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS period,
-                 unnest($3::smallint[]) AS kind, unnest($4::bigint[]) AS ref,
-                 unnest($5::bigint[]) AS version) w
+    FROM (SELECT unnest($2::bigint[]) AS account_id, unnest($3::bigint[]) AS period,
+                 unnest($4::smallint[]) AS kind, unnest($5::bigint[]) AS ref,
+                 unnest($6::bigint[]) AS version) w
     JOIN usage_counters c USING (account_id, period, kind, ref, version)
     FOR UPDATE OF c SKIP LOCKED
 ) l
@@ -75,6 +111,7 @@ WHERE (u.account_id, u.period, u.kind, u.ref, u.since) = (l.account_id, l.period
 `
 
 type CounterCleanParams struct {
+	Now      time.Time
 	Accounts []int64
 	Periods  []int64
 	Kinds    []int16
@@ -85,6 +122,7 @@ type CounterCleanParams struct {
 // A row that a flush has locked is about to change, and stays dirty.
 func (q *Queries) CounterClean(ctx context.Context, arg CounterCleanParams) error {
 	_, err := q.db.Exec(ctx, counterClean,
+		arg.Now,
 		arg.Accounts,
 		arg.Periods,
 		arg.Kinds,
@@ -282,6 +320,37 @@ func (q *Queries) LaneAdvance(ctx context.Context, arg LaneAdvanceParams) error 
 	return err
 }
 
+const laneCountReached = `-- name: LaneCountReached :one
+SELECT count(*) FROM (SELECT unnest($1::bigint[]) AS id, unnest($2::bigint[]) AS seq) w
+JOIN usage_lanes l ON l.id = w.id AND l.watermark >= w.seq
+`
+
+type LaneCountReachedParams struct {
+	Ids  []int64
+	Seqs []int64
+}
+
+func (q *Queries) LaneCountReached(ctx context.Context, arg LaneCountReachedParams) (int64, error) {
+	row := q.db.QueryRow(ctx, laneCountReached, arg.Ids, arg.Seqs)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
+}
+
+const laneDisown = `-- name: LaneDisown :exec
+UPDATE usage_lanes SET disowned = $1 WHERE id = $2
+`
+
+type LaneDisownParams struct {
+	Disowned int64
+	ID       int64
+}
+
+func (q *Queries) LaneDisown(ctx context.Context, arg LaneDisownParams) error {
+	_, err := q.db.Exec(ctx, laneDisown, arg.Disowned, arg.ID)
+	return err
+}
+
 const laneLastBatch = `-- name: LaneLastBatch :one
 SELECT last_batch FROM usage_lanes WHERE id = $1
 `
@@ -297,7 +366,7 @@ const laneListNewest = `-- name: LaneListNewest :many
 SELECT l.id, l.shard, l.epoch, l.watermark, l.applied_at
 FROM generate_series(0, $1::int - 1) AS s(shard)
 CROSS JOIN LATERAL (
-    SELECT id, shard, epoch, watermark, last_batch, applied_at FROM usage_lanes n
+    SELECT id, shard, epoch, watermark, last_batch, disowned, applied_at FROM usage_lanes n
     WHERE n.shard = s.shard AND n.epoch > 0
       AND n.epoch = (SELECT max(m.epoch) FROM usage_lanes m WHERE m.shard = s.shard)
     ORDER BY n.applied_at DESC LIMIT 256
@@ -342,7 +411,7 @@ func (q *Queries) LaneListNewest(ctx context.Context, shards int32) ([]LaneListN
 const laneLock = `-- name: LaneLock :one
 INSERT INTO usage_lanes (id, shard, epoch, applied_at) VALUES ($1, $2, $3, $4)
 ON CONFLICT (id) DO UPDATE SET applied_at = excluded.applied_at
-RETURNING watermark
+RETURNING watermark, disowned
 `
 
 type LaneLockParams struct {
@@ -352,16 +421,21 @@ type LaneLockParams struct {
 	Now   time.Time
 }
 
-func (q *Queries) LaneLock(ctx context.Context, arg LaneLockParams) (int64, error) {
+type LaneLockRow struct {
+	Watermark int64
+	Disowned  int64
+}
+
+func (q *Queries) LaneLock(ctx context.Context, arg LaneLockParams) (LaneLockRow, error) {
 	row := q.db.QueryRow(ctx, laneLock,
 		arg.ID,
 		arg.Shard,
 		arg.Epoch,
 		arg.Now,
 	)
-	var watermark int64
-	err := row.Scan(&watermark)
-	return watermark, err
+	var i LaneLockRow
+	err := row.Scan(&i.Watermark, &i.Disowned)
+	return i, err
 }
 
 const markDeleteExpired = `-- name: MarkDeleteExpired :execrows

@@ -6,6 +6,7 @@
 --
 --   meta        epoch, last stamp issued, when the hash expires
 --   open        the names of the lanes whose journals hold something
+--   trimmed     the lane and batch last dropped because the ledger had them
 --   l<lane>     epoch, last batch, first and last batch in the journal,
 --               when the journal was last empty or trimmed, when last used
 --   r<lane>     the lane's last batch, unless that was journalled

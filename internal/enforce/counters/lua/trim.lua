@@ -1,5 +1,6 @@
 -- Drops the journal of the lane named in ARGV[2] up to batch q[2], a bounded
--- part at a time. Returns 1 if there is more to drop.
+-- part at a time, and keeps that batch's number as a receipt from the ledger.
+-- Returns 1 if there is more to drop.
 
 local name, through = ARGV[2], q[2]
 local lane = call('HGET', HASH, name)
@@ -22,5 +23,5 @@ if last == lane[4] then
   end
   call('HSET', HASH, 'open', table.concat(others))
 end
-call('HSET', HASH, name, encode(lane))
+call('HSET', HASH, name, encode(lane), 'trimmed', name .. encode({ through }))
 return lane[3] > 0 and lane[3] <= through and 1 or 0
