@@ -18,13 +18,10 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// statementsRow is the name by which -rows chooses the freezing of statements.
-const statementsRow = "statements"
-
 // freezeBar is 20 s for 10,000 statements.
 const freezeBar = 2 * time.Millisecond
 
-var frozenAtOnce = flag.Int64("statements", 10_000, "how many statements the row "+statementsRow+" freezes, before ten times as many")
+var frozenAtOnce = flag.Int64("statements", 10_000, "how many statements the row statements freezes, before ten times as many")
 
 // statementsSeed gives each account a period that ended yesterday, and one in ten a priced grant.
 const statementsSeed = `
