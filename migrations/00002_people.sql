@@ -16,9 +16,14 @@ CREATE TABLE users (
     -- Who the person is to the provider of single sign-on, from their first use of it.
     sso_issuer     text,
     sso_subject    text,
+    -- The account whose owner vouched for the email, by passing on an invitation
+    -- themselves; 0 for anyone else. Such a guest has not proved the address, so
+    -- they keep nobody else from having it, and nothing finds them by it but a password.
+    guest_of       bigint NOT NULL DEFAULT 0 CHECK (guest_of = 0 OR role = 'partner'),
     UNIQUE (sso_issuer, sso_subject)
 );
-CREATE UNIQUE INDEX users_email ON users (lower(email)) WHERE erased_at IS NULL;
+CREATE UNIQUE INDEX users_email ON users (lower(email), guest_of) WHERE erased_at IS NULL;
+CREATE INDEX users_guests ON users (guest_of) WHERE guest_of <> 0;
 CREATE INDEX users_role ON users (role, id);
 
 -- In this table and those below, hash is the SHA-256 of the whole secret.

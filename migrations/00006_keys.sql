@@ -9,6 +9,8 @@ CREATE TABLE keys (
     prefix      text   NOT NULL,
     expires_at  timestamptz,
     cap         bigint CHECK (cap >= 0),
+    -- The cap that staff set. A partner may only set cap at or below it.
+    staff_cap   bigint CHECK (staff_cap IS NULL OR cap IS NOT NULL AND cap <= staff_cap),
     -- The key's units are counted from its first cap on, so that taking the
     -- cap off and putting it back refills nothing.
     ever_capped boolean NOT NULL,

@@ -15,6 +15,8 @@ CREATE TABLE burst_tiers (
     price            numeric,
     currency         text    NOT NULL DEFAULT '',
     needs_approval   boolean NOT NULL DEFAULT false,
+    -- Whether partners may ask for it.
+    offered          boolean NOT NULL DEFAULT false,
     archived         boolean NOT NULL DEFAULT false,
     revision         bigint  NOT NULL DEFAULT 1
 );
@@ -23,6 +25,7 @@ INSERT INTO burst_tiers (slug, name, description, burst_tokens, refill_milli, ex
     ('launch-day', 'Launch day', 'For a launch, a sale or a campaign.', 500, 5000, 100000, 86400),
     ('busy-week', 'Busy week', 'For a migration or a seasonal peak.', 500, 5000, 250000, 7 * 86400),
     ('top-up', 'Top-up', 'For a partner who is about to run out.', 0, 0, 50000, 30 * 86400);
+UPDATE burst_tiers SET offered = true;
 
 -- Only revoked_at and spent_at ever change.
 CREATE TABLE grants (
@@ -66,6 +69,7 @@ CREATE TABLE grant_requests (
     terms        jsonb  NOT NULL,
     tier_name    text   NOT NULL,
     budget_units bigint NOT NULL,
+    -- partner_asked for a partner's request, and otherwise why it needs an admin.
     cause        text   NOT NULL,
     author_id    bigint REFERENCES users,
     token_id     bigint REFERENCES api_tokens,
@@ -75,7 +79,12 @@ CREATE TABLE grant_requests (
     state        text   NOT NULL DEFAULT 'waiting' CHECK (state IN ('waiting', 'approved', 'declined', 'withdrawn')),
     answered_by  bigint REFERENCES users,
     answered_at  timestamptz,
+    -- Only staff see the note. The reply is for the partner who asked.
     note         text   NOT NULL DEFAULT '',
+    reply        text   NOT NULL DEFAULT '',
+    -- The manager who approved a partner's request that needs an admin too, and why it does.
+    referred_by  bigint REFERENCES users,
+    referral     text   NOT NULL DEFAULT '',
     grant_id     bigint REFERENCES grants,
     CHECK ((state = 'approved') = (grant_id IS NOT NULL))
 );

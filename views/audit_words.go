@@ -13,6 +13,7 @@ var pastTenses = map[string]string{
 	"cancel": "cancelled", "deny": "denied", "set": "set", "withdraw": "withdrawn", "put": "saved", "update": "changed",
 	"link": "given a password link", "set_password": "set a password", "set_default_cost": "given a default cost",
 	"default": "default set", "import_csv": "imported from CSV", "bind_sso": "bound to single sign-on", "move_in": "moved in",
+	"refer": "sent on to the admins", "view": "viewed as a partner",
 }
 
 // actionWords writes an action such as key.rotate as "Key rotated".
@@ -57,7 +58,7 @@ func changedValue(field, value string, zone *time.Location) string {
 	if t, err := time.Parse(time.RFC3339, value); err == nil {
 		return When(t, zone)
 	}
-	isLabel := strings.HasSuffix(field, "id") || strings.HasSuffix(field, "name") || field == "slug" || field == "reason" || field == "prefix"
+	isLabel := strings.HasSuffix(field, "id") || strings.HasSuffix(field, "_by") || field == "key" || strings.HasSuffix(field, "name") || field == "slug" || field == "reason" || field == "prefix"
 	switch n, err := strconv.ParseInt(value, 10, 64); {
 	case isLabel:
 		return value

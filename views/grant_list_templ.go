@@ -328,7 +328,7 @@ func requestItems(list []grants.Request, names GrantNames) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, " It gives nothing until an admin approves it.</p><p class=\"note\">“")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 24, " It gives nothing until it is approved.</p><p class=\"note\">“")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -393,7 +393,7 @@ func requestAction(r grants.Request) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
-		if r.State == grants.Pending && can(ctx, access.Administer) {
+		if needsReview(&r, viewer(ctx).Actor) {
 			templ_7745c5c3_Err = rowAction("Review", "the request for "+r.AccountName, requestPath(r)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

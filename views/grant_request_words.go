@@ -3,6 +3,7 @@ package views
 import (
 	"time"
 
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/grants"
 )
 
@@ -45,6 +46,7 @@ var causes = map[grants.Cause]string{
 	grants.CustomBurst:  "it is a custom burst",
 	grants.StackedBurst: "it overlaps two or more other bursts of the account",
 	grants.OverBudget:   "it is beyond this month's budget",
+	grants.PartnerAsked: "the partner asked for it",
 }
 
 var requestStates = map[grants.RequestState]state{
@@ -62,7 +64,27 @@ func AskedWords(r grants.Request) string {
 
 // AnsweredWords says what was done with a request.
 func AnsweredWords(r grants.Request) string {
+	if r.State == grants.Pending {
+		return "Sent on to the admins, because " + causes[r.Referral] + ". " + r.AccountName + " gets nothing until one approves it too."
+	}
 	return requestStates[r.State].label + " for " + r.AccountName + ": " + sentence(requestWords(r))
+}
+
+// waitWords says whom a request is for, and why.
+func waitWords(r grants.Request) string {
+	switch {
+	case r.Referral != "":
+		return "The partner asked for it. A manager approved, and it needs an admin too because " + causes[r.Referral] + "."
+	case r.Cause == grants.PartnerAsked:
+		return "The partner asked for it. A manager or an admin answers."
+	default:
+		return "It needs an admin because " + causes[r.Cause] + "."
+	}
+}
+
+// needsReview reports whether the actor's answer is what a request waits for.
+func needsReview(r *grants.Request, actor access.Actor) bool {
+	return r.State == grants.Pending && r.MayAnswer(actor) && (r.Referral == "" || actor.Can(access.Administer))
 }
 
 // byWhom names who acted. A token without an owner is nobody.

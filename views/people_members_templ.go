@@ -72,7 +72,7 @@ func membersCard(slug string, members []auth.Member, paging Paging) templ.Compon
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = cardHeader("Partner users", "They see this account's dashboard.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = cardHeader("Partner users", "They see this account's portal.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var2), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -139,6 +139,15 @@ func membersCard(slug string, members []auth.Member, paging Paging) templ.Compon
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
+				var templ_7745c5c3_Var8 string
+				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(guestWords(m.User))
+				if templ_7745c5c3_Err != nil {
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `people_members.templ`, Line: 27, Col: 85}
+				}
+				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
+				if templ_7745c5c3_Err != nil {
+					return templ_7745c5c3_Err
+				}
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 9, "</span></div>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
@@ -167,6 +176,14 @@ func membersCard(slug string, members []auth.Member, paging Paging) templ.Compon
 		}
 		return nil
 	})
+}
+
+// guestWords reads on from a person's email.
+func guestWords(u auth.User) string {
+	if u.Guest {
+		return " · email not confirmed"
+	}
+	return ""
 }
 
 func personState(u auth.User) templ.Component {

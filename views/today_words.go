@@ -5,6 +5,7 @@ import (
 
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/forecast"
 )
@@ -13,7 +14,7 @@ var concernKinds = map[insight.Kind]state{
 	insight.OutOfUnits:     {bad, "Out of units", "Calls that cost anything are being refused."},
 	insight.Throttled:      {bad, "Throttled now", "A rate limit has refused calls in the last 15 minutes."},
 	insight.RunningOut:     {warn, "Will run out", "Forecast to spend the allowance before the period ends."},
-	insight.RequestWaiting: {info, "Waiting for approval", "These grants give nothing until an admin approves them."},
+	insight.RequestWaiting: {info, "Waiting for approval", "These grants give nothing until they are approved."},
 	insight.GrantEnding:    {granted, "Grant about to end", "Within three days, and no other takes over."},
 	insight.UsageStopped:   {warn, "Usage stopped", "No calls on a day that always has some."},
 	insight.UsageJumped:    {info, "Usage jumped", "At least twice what is usual for the weekday."},
@@ -32,7 +33,11 @@ func concernWords(c insight.Concern, now time.Time) (matter, figures string) {
 	case insight.RunningOut:
 		return runningOutWords(c, zone)
 	case insight.RequestWaiting:
-		return "Asked " + remaining(now.Sub(*c.At)) + " ago: “" + c.Request.Reason + "”", sentence(requestWords(*c.Request))
+		asked := "Asked "
+		if c.Request.Cause == grants.PartnerAsked {
+			asked = "The partner asked "
+		}
+		return asked + remaining(now.Sub(*c.At)) + " ago: “" + c.Request.Reason + "”", sentence(requestWords(*c.Request))
 	case insight.GrantEnding:
 		shared := *c.Grant
 		shared.KeyID = nil
@@ -70,7 +75,7 @@ func runningOutWords(c insight.Concern, zone *time.Location) (matter, figures st
 func nextAction(c insight.Concern, actor access.Actor) link {
 	path := AccountPath(c.Account)
 	switch {
-	case c.Kind == insight.RequestWaiting && actor.Can(access.Administer):
+	case c.Kind == insight.RequestWaiting && needsReview(c.Request, actor):
 		return link{"Review", "/approvals/" + id(c.Request.ID)}
 	case c.Kind == insight.RequestWaiting:
 		return link{"See request", "/approvals/" + id(c.Request.ID)}

@@ -41,6 +41,9 @@ func viewer(ctx context.Context) Viewer {
 
 func can(ctx context.Context, p access.Permission) bool { return viewer(ctx).Actor.Can(p) }
 
+// readOnly reports whether a member of staff is viewing as a partner.
+func readOnly(ctx context.Context) bool { return viewer(ctx).ViewingAs != nil }
+
 // section returns the address in the navigation under which a path belongs.
 func section(path string) string {
 	first, _, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
@@ -61,5 +64,5 @@ func navigation(ctx context.Context) []link {
 	if can(ctx, access.Read) {
 		return []link{{"Today", "/today"}, toAccounts, toPlans, toEndpoints, {"Billing", "/billing"}, toSettings}
 	}
-	return []link{{"Dashboard", "/dashboard"}}
+	return []link{{"Portal", "/portal"}}
 }

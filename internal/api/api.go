@@ -57,6 +57,7 @@ func New(config Config) (http.Handler, error) {
 	s.routeUsage()
 	s.routeReports()
 	s.routePeople()
+	s.routePortal()
 	refineSchemas(s.huma.OpenAPI().Components.Schemas)
 
 	document, err := json.Marshal(s.huma.OpenAPI())

@@ -12,19 +12,19 @@ import (
 func (s *server) routeRequests() {
 	route(s, operation{
 		id: "requests.list", method: http.MethodGet, path: "/grant-requests", needs: access.Read,
-		summary: "List the grants that needed an admin, newest first",
+		summary: "List the grants that partners asked for or that needed an admin, newest first",
 	}, s.listRequests)
 	route(s, operation{
 		id: "requests.get", method: http.MethodGet, path: "/grant-requests/{id}", needs: access.Read,
 		summary: "Read a request and its answer",
 	}, s.getRequest)
 	route(s, operation{
-		id: "requests.approve", method: http.MethodPost, path: "/grant-requests/{id}/approve", needs: access.Administer,
-		summary: "Make the grant that a request asks for",
+		id: "requests.approve", method: http.MethodPost, path: "/grant-requests/{id}/approve", needs: access.ManageAccounts,
+		summary: "Make the grant that a request asks for. A manager may for a partner's, which stays waiting if it needs an admin too",
 	}, s.answering((*grants.Service).Approve))
 	route(s, operation{
-		id: "requests.decline", method: http.MethodPost, path: "/grant-requests/{id}/decline", needs: access.Administer,
-		summary: "Turn a request down, with a note",
+		id: "requests.decline", method: http.MethodPost, path: "/grant-requests/{id}/decline", needs: access.ManageAccounts,
+		summary: "Turn a request down, with a note; a manager, only a partner's, with a reply",
 	}, s.answering((*grants.Service).Decline))
 	route(s, operation{
 		id: "requests.withdraw", method: http.MethodPost, path: "/grant-requests/{id}/withdraw", needs: access.ManageAccounts,

@@ -56,7 +56,7 @@ func (s *server) routePeople() {
 
 type userLinked struct {
 	auth.User
-	PasswordLink *string   `json:"password_link" doc:"The path, at Headroom's address, where the user sets a password. It is shown once and works once."`
+	PasswordLink *string   `json:"password_link" doc:"The path, at Headroom's address, where the user sets a password. It is shown once and works once. With mail on, it is also sent to them."`
 	ExpiresAt    time.Time `json:"link_expires_at"`
 }
 
@@ -92,7 +92,7 @@ func (s *server) eraseUser(ctx context.Context, actor access.Actor, in *withID[*
 }
 
 func (s *server) createUser(ctx context.Context, actor access.Actor, in *struct{ Body auth.NewUser }) (userLinked, error) {
-	user, link, err := s.Auth.CreateUser(ctx, actor, in.Body)
+	user, link, err := s.Letters.CreateUser(ctx, actor, in.Body)
 	return userLinked{user, &link.Path, link.ExpiresAt}, err
 }
 
@@ -105,7 +105,7 @@ func (s *server) linkUser(ctx context.Context, actor access.Actor, in *withID[*e
 	if err != nil {
 		return userLinked{}, err
 	}
-	link, err := s.Auth.PasswordLink(ctx, actor, in.id)
+	link, err := s.Letters.PasswordLink(ctx, actor, user)
 	return userLinked{user, &link.Path, link.ExpiresAt}, err
 }
 

@@ -37,6 +37,8 @@ type Entry struct {
 	After   json.RawMessage `json:"after"`
 	// Abridged says that Before and After were left out for their size.
 	Abridged bool `json:"-"`
+	// names holds what the ids in Before and After are called today.
+	names map[reference]string
 }
 
 // Filter selects a page of the log. What is zero keeps all.
@@ -136,7 +138,7 @@ func (s *Service) read(ctx context.Context, id int64, f Filter) ([]Entry, error)
 			Before: row.Before, After: row.After, Abridged: row.Abridged,
 		}
 	}
-	return entries, nil
+	return entries, s.name(ctx, entries)
 }
 
 func optional(t time.Time) *time.Time {

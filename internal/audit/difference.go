@@ -31,7 +31,7 @@ func (e Entry) Changes() []Change {
 		was, is := before[field], after[field]
 		// A switch that is off is the same as one that is not there.
 		if was != is && was+is != "false" {
-			changes = append(changes, Change{Field: field, Before: was, After: is})
+			changes = append(changes, e.named(Change{Field: field, Before: was, After: is})...)
 		}
 	}
 	return changes

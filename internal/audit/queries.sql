@@ -34,3 +34,8 @@ WITH RECURSIVE seen AS (
     SELECT (SELECT min(later.action) FROM audit_log AS later WHERE later.action > seen.name) FROM seen WHERE seen.name IS NOT NULL
 )
 SELECT name::text FROM seen WHERE name IS NOT NULL;
+
+-- name: NameList :many
+SELECT 'user'::text AS kind, id, name FROM users WHERE id = ANY (@users::bigint[])
+UNION ALL SELECT 'key', id, name FROM keys WHERE id = ANY (@keys::bigint[])
+UNION ALL SELECT 'token', id, name FROM api_tokens WHERE id = ANY (@tokens::bigint[]);

@@ -18,6 +18,7 @@ const (
 	SetupPath     = "/setup"
 	PasswordPath  = "/password"
 	DemoPath      = "/demo"
+	JoinPath      = "/join"
 	LinkParameter = "token"
 )
 
@@ -40,6 +41,8 @@ type linkKind struct {
 var (
 	setupLink    = linkKind{"setup", SetupPath, 24 * time.Hour, "Sign in or, if there are no users yet, restart Headroom for a new link."}
 	passwordLink = linkKind{"password", PasswordPath, 7 * 24 * time.Hour, "Ask whoever sent it for a new one."}
+	resetLink    = linkKind{"password", PasswordPath, time.Hour, ""}
+	joinLink     = linkKind{"", JoinPath, 7 * 24 * time.Hour, "Ask an owner of the account to invite you again."}
 	demoLink     = linkKind{"demo", DemoPath, 365 * 24 * time.Hour, "The demo prints new links when it starts."}
 )
 
@@ -47,10 +50,14 @@ func (k linkKind) dead() error {
 	return fault.New(fault.Gone, "This link has been used or has expired. %s", k.remedy)
 }
 
+func (k linkKind) newLink(now time.Time) Link {
+	secret := rand.Text()
+	return Link{Secret: secret, Path: k.path + "?" + LinkParameter + "=" + secret, ExpiresAt: now.Add(k.lifetime)}
+}
+
 // insertLink takes an issuedBy of 0 for a link that no person issued.
 func (s *Service) insertLink(ctx context.Context, kind linkKind, userID *int64, issuedBy int64) (Link, error) {
-	link := Link{Secret: rand.Text(), ExpiresAt: s.store.Now().Add(kind.lifetime)}
-	link.Path = kind.path + "?" + LinkParameter + "=" + link.Secret
+	link := kind.newLink(s.store.Now())
 	err := s.queries(ctx).LinkInsert(ctx, store.LinkInsertParams{
 		Hash: digest(link.Secret), Purpose: kind.purpose, UserID: userID, IssuedBy: issuedBy, ExpiresAt: link.ExpiresAt,
 	})

@@ -19,9 +19,9 @@ type Member struct {
 	Membership access.Membership `json:"membership"`
 }
 
-// Members lists an account's partner users whose id is above after, to staff.
+// Members lists an account's partner users whose id is above after, to staff and to them.
 func (s *Service) Members(ctx context.Context, actor access.Actor, accountID, after int64, limit int) ([]Member, error) {
-	if err := actor.Require(access.Read); err != nil {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
 		return nil, err
 	}
 	rows, err := s.queries(ctx).MemberList(ctx, store.MemberListParams{AccountID: accountID, After: after, Most: int64(limit)})
@@ -78,6 +78,8 @@ func (s *Service) SetMembership(ctx context.Context, actor access.Actor, userID 
 			entry.Action, entry.Before = "member.update", &membershipAudit{userID, access.Membership(held[i].Role)}
 		} else if len(held) >= maxMemberships {
 			return fault.On(fault.Conflict, "account", "is one too many: a partner belongs to at most %d", maxMemberships)
+		} else if err := s.checkVouched(ctx, userID, account.ID); err != nil {
+			return err
 		}
 		if err := store.New(tx).MembershipPut(ctx, store.MembershipPutParams{UserID: userID, AccountID: account.ID, Role: string(in.Role)}); err != nil {
 			return fmt.Errorf("save membership: %w", err)
@@ -101,6 +103,18 @@ func (s *Service) RemoveMembership(ctx context.Context, actor access.Actor, user
 			Before: &membershipAudit{userID, access.Membership(held[i].Role)},
 		})
 	})
+}
+
+// checkVouched keeps staff from taking a guest for the owner of their email.
+func (s *Service) checkVouched(ctx context.Context, userID, accountID int64) error {
+	row, err := s.queries(ctx).UserGet(ctx, userID)
+	if err != nil {
+		return fmt.Errorf("read user: %w", err)
+	}
+	if row.GuestOf != 0 && row.GuestOf != accountID {
+		return fault.New(fault.Conflict, "This person joined by a link that a partner passed on, so their email is not confirmed. Invite that email to the account instead.")
+	}
+	return nil
 }
 
 type membershipAudit struct {

@@ -1,7 +1,7 @@
 -- name: UserInsert :one
-INSERT INTO users (email, name, role, password_hash, created_at)
-VALUES (@email, @name, @role, @password_hash, @created_at)
-ON CONFLICT (lower(email)) WHERE erased_at IS NULL DO NOTHING
+INSERT INTO users (email, name, role, password_hash, guest_of, created_at)
+VALUES (@email, @name, @role, @password_hash, @guest_of, @created_at)
+ON CONFLICT (lower(email), guest_of) WHERE erased_at IS NULL DO NOTHING
 RETURNING *;
 
 -- name: UserGet :one
@@ -14,7 +14,14 @@ SELECT * FROM users WHERE id = @id FOR NO KEY UPDATE;
 LOCK TABLE users IN SHARE ROW EXCLUSIVE MODE;
 
 -- name: UserGetByEmail :one
-SELECT * FROM users WHERE lower(email) = lower(@email) AND erased_at IS NULL;
+SELECT * FROM users WHERE lower(email) = lower(@email) AND guest_of = 0 AND erased_at IS NULL;
+
+-- name: UserListByEmail :many
+-- Whoever has the email comes before the guests who go by it.
+SELECT * FROM users WHERE lower(email) = lower(@email) AND erased_at IS NULL ORDER BY guest_of <> 0, id DESC;
+
+-- name: UserGuestExists :one
+SELECT EXISTS (SELECT FROM users WHERE guest_of <> 0);
 
 -- name: UserGetBySession :one
 SELECT users.* FROM sessions JOIN users ON users.id = sessions.user_id
@@ -99,6 +106,8 @@ WITH ended_sessions AS (
     DELETE FROM sessions WHERE sessions.expires_at <= @now
 ), ended_links AS (
     DELETE FROM links WHERE links.expires_at <= @now
+), ended_invitations AS (
+    DELETE FROM invitations WHERE invitations.expires_at <= @now
 )
 DELETE FROM sign_in_attempts WHERE sign_in_attempts.expires_at <= @now;
 
@@ -138,14 +147,14 @@ SELECT EXISTS (
 
 -- name: UserUpdate :one
 UPDATE users SET email = @email, name = @name, role = @role, password_hash = @password_hash, signed_in_at = @signed_in_at,
-    deactivated_at = @deactivated_at, erased_at = @erased_at, sso_issuer = @sso_issuer, sso_subject = @sso_subject
+    deactivated_at = @deactivated_at, erased_at = @erased_at, sso_issuer = @sso_issuer, sso_subject = @sso_subject, guest_of = @guest_of
 WHERE id = @id RETURNING *;
 
 -- name: UserLockForSSO :one
 -- Whoever is bound to the identity, or else whoever has the email and no identity at this issuer.
 SELECT * FROM users
 WHERE (sso_issuer = @issuer::text AND sso_subject = @subject::text)
-   OR (lower(email) = lower(@email::text) AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM @issuer::text)
+   OR (lower(email) = lower(@email::text) AND guest_of = 0 AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM @issuer::text)
 ORDER BY sso_issuer IS DISTINCT FROM @issuer::text LIMIT 1
 FOR NO KEY UPDATE;
 
@@ -198,3 +207,37 @@ DELETE FROM memberships WHERE user_id = @user_id;
 
 -- name: TokenGet :one
 SELECT * FROM api_tokens WHERE id = @id;
+
+-- name: TeamLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('headroom team', @account_id::bigint));
+
+-- name: TeamCensus :one
+SELECT count(*) AS members,
+       count(*) FILTER (WHERE m.role = 'owner' AND u.deactivated_at IS NULL AND u.id <> @user_id::bigint) AS other_owners,
+       count(*) FILTER (WHERE lower(u.email) = lower(@email::text)) AS with_email,
+       coalesce(min(m.role) FILTER (WHERE u.id = @user_id::bigint), '')::text AS role
+FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.account_id = @account_id;
+
+-- name: InvitationPut :one
+INSERT INTO invitations (account_id, email, role, hash, mailed, invited_by, expires_at)
+VALUES (@account_id, @email, @role, @hash, @mailed, @invited_by, @expires_at)
+ON CONFLICT (account_id, lower(email)) DO UPDATE SET
+    email = excluded.email, role = excluded.role, hash = excluded.hash, mailed = excluded.mailed,
+    invited_by = excluded.invited_by, expires_at = excluded.expires_at
+RETURNING *;
+
+-- name: InvitationList :many
+-- Only the live ones: an invitation ends when its maker stops being an owner.
+SELECT sqlc.embed(i), a.slug, a.name
+FROM invitations i
+JOIN accounts a ON a.id = i.account_id
+JOIN memberships m ON m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner'
+JOIN users u ON u.id = i.invited_by AND u.deactivated_at IS NULL
+WHERE (i.account_id = @account_id OR i.hash = @hash) AND i.expires_at > @now
+ORDER BY i.id;
+
+-- name: InvitationDelete :one
+DELETE FROM invitations WHERE id = @id AND account_id = @account_id RETURNING role;
+
+-- name: InvitationDeleteByEmail :exec
+DELETE FROM invitations WHERE lower(email) = lower(@email);

@@ -2,14 +2,11 @@ package auth
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"net/netip"
 	"strings"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/auth/store"
@@ -58,17 +55,9 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 	if err != nil {
 		return Session{}, err
 	}
-	row, err := s.queries(ctx).UserGetByEmail(ctx, email)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
-		return Session{}, fmt.Errorf("read user: %w", err)
-	}
-	wrong := fault.New(fault.Unauthenticated, "The email or the password is wrong.")
-	ok, err := s.hasher.verify(ctx, in.Password, row.PasswordHash)
+	row, err := s.holder(ctx, email, in.Password)
 	if err != nil {
 		return Session{}, err
-	}
-	if !ok {
-		return Session{}, wrong
 	}
 	var session Session
 	err = s.store.Do(ctx, access.Actor{UserID: row.ID}, func(ctx context.Context, tx *change.Tx) error {
@@ -78,7 +67,7 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 			return fmt.Errorf("lock user: %w", err)
 		}
 		if current.PasswordHash == nil || *current.PasswordHash != *row.PasswordHash {
-			return wrong
+			return errWrongPassword()
 		}
 		if err := store.New(tx).AttemptDelete(ctx, source); err != nil {
 			return fmt.Errorf("forget attempts: %w", err)
@@ -90,6 +79,35 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 		return err
 	})
 	return session, err
+}
+
+func errWrongPassword() error {
+	return fault.New(fault.Unauthenticated, "The email or the password is wrong.")
+}
+
+// holder returns whoever goes by an email with this password. A user's turn and
+// a guest's are each taken whether or not there is one, so the time tells nothing.
+func (s *Service) holder(ctx context.Context, email, password string) (store.User, error) {
+	rows, err := s.queries(ctx).UserListByEmail(ctx, email)
+	if err != nil {
+		return store.User{}, fmt.Errorf("read users: %w", err)
+	}
+	guests, err := s.queries(ctx).UserGuestExists(ctx)
+	if err != nil {
+		return store.User{}, fmt.Errorf("look for guests: %w", err)
+	}
+	if len(rows) == 0 || rows[0].GuestOf != 0 {
+		rows = append([]store.User{{}}, rows...)
+	}
+	if guests && len(rows) == 1 {
+		rows = append(rows, store.User{})
+	}
+	for _, row := range rows {
+		if ok, err := s.hasher.verify(ctx, password, row.PasswordHash); ok || err != nil {
+			return row, err
+		}
+	}
+	return store.User{}, errWrongPassword()
 }
 
 // countAttempt counts before the password is checked, so that parallel guesses

@@ -36,7 +36,9 @@ type User struct {
 	// HasPassword is false until the person has used their link.
 	HasPassword bool `json:"has_password"`
 	// HasSSO is true once the person is bound to an identity at the provider of single sign-on.
-	HasSSO     bool       `json:"has_sso"`
+	HasSSO bool `json:"has_sso"`
+	// Guest is true of somebody who joined by a link that an account's owner passed on.
+	Guest      bool       `json:"guest" doc:"Only an account's owner vouches for the email, which another user may have too."`
 	SignedInAt *time.Time `json:"signed_in_at"`
 	CreatedAt  time.Time  `json:"created_at"`
 }
@@ -45,7 +47,7 @@ func userFrom(row store.User) User {
 	return User{
 		ID: row.ID, Email: row.Email, Name: row.Name, Role: access.Role(row.Role),
 		State: stateOf(row), HasPassword: row.PasswordHash != nil, HasSSO: row.SsoSubject != nil,
-		SignedInAt: row.SignedInAt, CreatedAt: row.CreatedAt,
+		Guest: row.GuestOf != 0, SignedInAt: row.SignedInAt, CreatedAt: row.CreatedAt,
 	}
 }
 

@@ -30,6 +30,8 @@ type NewUser struct {
 	Role  access.Role `json:"role"`
 	// Accounts are those that a partner belongs to. Other roles have none.
 	Accounts []Membership `json:"accounts,omitempty"`
+
+	guestOf int64
 }
 
 // Membership puts a partner in an account.
@@ -133,8 +135,12 @@ func checkMemberships(fields *fault.Fields, memberships []Membership) {
 
 func (m Membership) check(fields *fault.Fields, prefix string) {
 	fields.Slug(prefix+"account", m.Account)
-	if m.Role != access.Owner && m.Role != access.Reader {
-		fields.Add(prefix+"role", "must be owner or reader")
+	checkMembership(fields, prefix+"role", m.Role)
+}
+
+func checkMembership(fields *fault.Fields, name string, role access.Membership) {
+	if role != access.Owner && role != access.Reader {
+		fields.Add(name, "must be owner or reader")
 	}
 }
 
@@ -142,7 +148,7 @@ func membershipField(i int, name string) string { return fmt.Sprintf("accounts[%
 
 func insertUser(ctx context.Context, tx *change.Tx, in NewUser, passwordHash *string) (User, error) {
 	row, err := store.New(tx).UserInsert(ctx, store.UserInsertParams{
-		Email: in.Email, Name: in.Name, Role: string(in.Role), PasswordHash: passwordHash, CreatedAt: tx.Now,
+		Email: in.Email, Name: in.Name, Role: string(in.Role), PasswordHash: passwordHash, GuestOf: in.guestOf, CreatedAt: tx.Now,
 	})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return User{}, errEmailTaken()

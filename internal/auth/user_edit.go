@@ -94,7 +94,7 @@ func (s *Service) rewrite(ctx context.Context, actor access.Actor, id int64, han
 			return err
 		}
 		if joinsStaff(old, row) {
-			row.PasswordHash, row.SsoIssuer, row.SsoSubject, row.SignedInAt = nil, nil, nil, nil
+			row.PasswordHash, row.SsoIssuer, row.SsoSubject, row.SignedInAt, row.GuestOf = nil, nil, nil, nil, 0
 		}
 		if err := keepAnAdmin(ctx, tx, old, row); err != nil {
 			return err
@@ -135,6 +135,7 @@ func saveUser(ctx context.Context, tx *change.Tx, row store.User) (User, error) 
 	row, err := store.New(tx).UserUpdate(ctx, store.UserUpdateParams{
 		ID: row.ID, Email: row.Email, Name: row.Name, Role: row.Role, PasswordHash: row.PasswordHash, SignedInAt: row.SignedInAt,
 		DeactivatedAt: row.DeactivatedAt, ErasedAt: row.ErasedAt, SsoIssuer: row.SsoIssuer, SsoSubject: row.SsoSubject,
+		GuestOf: row.GuestOf,
 	})
 	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok && refusal.ConstraintName == "users_email" {
 		return User{}, errEmailTaken()
@@ -188,6 +189,7 @@ func endAccess(ctx context.Context, tx *change.Tx, old, row store.User) (int, er
 		{row.ErasedAt != nil, func(ctx context.Context, id int64) error {
 			return queries.UserScrub(ctx, store.UserScrubParams{ID: id, Name: erasedName, TokenName: erasedTokenName})
 		}},
+		{row.ErasedAt != nil, func(ctx context.Context, _ int64) error { return queries.InvitationDeleteByEmail(ctx, old.Email) }},
 	} {
 		if !step.due {
 			continue

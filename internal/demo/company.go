@@ -55,7 +55,10 @@ func (b *builder) foundCompany(ctx context.Context) error {
 		}
 	}
 	b.at(b.now)
-	return b.addPeople(ctx, []access.Role{access.Partner})
+	if err := b.addPeople(ctx, []access.Role{access.Partner}); err != nil {
+		return err
+	}
+	return b.furnishPortal(ctx)
 }
 
 func (b *builder) addPartner(ctx context.Context, p *partner) error {

@@ -107,7 +107,7 @@ func TestEveryStoryHoldsOnAnyDate(t *testing.T) {
 			assert.NotEqual(t, *s["zoomzap"].Account.ManagerID, *s["hurlyburl"].Account.ManagerID, "a second manager")
 			waiting, err := grants.Waiting(t.Context(), store.Pool, nil, now)
 			require.NoError(t, err)
-			assert.Len(t, waiting, 2)
+			assert.Len(t, waiting, 3)
 			budgets, err := grants.New(store).Budgets(t.Context(), admin)
 			require.NoError(t, err)
 			require.Len(t, budgets, 2)

@@ -11,13 +11,22 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 )
 
+// Matches reports whether the endpoint's name holds every word of the search.
+func (e *Endpoint) Matches(search string) bool {
+	name := strings.ToLower(e.Name())
+	for word := range strings.FieldsSeq(strings.ToLower(search)) {
+		if !strings.Contains(name, word) {
+			return false
+		}
+	}
+	return true
+}
+
 // Matching returns, by path, the endpoints whose name holds every word of the search.
 func (c Catalog) Matching(search string) []Endpoint {
-	words := strings.Fields(strings.ToLower(search))
 	found := []Endpoint{}
 	for _, e := range c.Endpoints {
-		name := strings.ToLower(e.Name())
-		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
+		if e.Matches(search) {
 			found = append(found, e)
 		}
 	}

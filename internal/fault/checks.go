@@ -11,7 +11,18 @@ import (
 // MaxUnits is the largest cost, limit, quota, cap or grant.
 const MaxUnits = 1_000_000_000_000
 
-var slugPattern = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+var (
+	slugPattern   = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+	amountPattern = regexp.MustCompile(`^[0-9]{1,15}(\.[0-9]{1,15})?$`)
+)
+
+// Amount checks that s is an amount of money, and returns it trimmed.
+func (f *Fields) Amount(name, s string) string {
+	if s = strings.TrimSpace(s); !amountPattern.MatchString(s) {
+		f.Add(name, "must be a decimal such as 499.00, with no sign, comma or exponent, and at most 15 digits on each side of the point")
+	}
+	return s
+}
 
 // Units checks that n is a number of units.
 func (f *Fields) Units(name string, n int64) {

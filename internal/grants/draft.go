@@ -20,6 +20,8 @@ const (
 	CustomBurst  Cause = "custom_burst"
 	StackedBurst Cause = "stacked_burst"
 	OverBudget   Cause = "over_budget"
+	// PartnerAsked marks a partner's request, which a manager may answer too.
+	PartnerAsked Cause = "partner_asked"
 )
 
 // stackedBursts is how many other bursts a manager's must overlap to need an admin.
@@ -38,6 +40,8 @@ type Draft struct {
 	// terms is the input with its tier's numbers filled in.
 	terms Input
 	row   store.GrantInsertParams
+	// fixedEnd keeps a request's end where it is, however late it is approved.
+	fixedEnd bool
 }
 
 // Preview says what Submit would do now, and writes nothing. It needs no reason.
@@ -64,21 +68,30 @@ func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int6
 	if d.row, err = terms.checkFor(ctx, q, accountID, now); err != nil {
 		return Draft{}, err
 	}
-	d.row.TierName, d.row.AuthorID = tier.Name, optionalID(actor.UserID)
+	// Only a tier's price, which an admin set, spares the budget.
+	units := d.row.ExtraUnits
+	if d.row.Tier != nil {
+		units = tier.BudgetUnits()
+	}
+	d.row.TierName = tier.Name
+	err = d.weigh(ctx, q, actor, tier, units, now)
+	return d, err
+}
+
+// weigh makes the actor the draft's author, and says whether they need an admin
+// for a grant that would take that many units of a budget.
+func (d *Draft) weigh(ctx context.Context, q *store.Queries, actor access.Actor, tier Tier, units int64, now time.Time) error {
+	d.row.AuthorID = optionalID(actor.UserID)
 	var overlapped int
 	if hasBudget(actor) {
 		budget, err := budgetOf(ctx, q, actor.UserID, now)
 		if err != nil {
-			return Draft{}, err
+			return err
 		}
 		if overlapped, err = burstsOverlapped(ctx, q, d.row); err != nil {
-			return Draft{}, err
+			return err
 		}
-		// Only a tier's price, which an admin set, spares the budget.
-		if d.row.BudgetUnits = d.row.ExtraUnits; d.row.Tier != nil {
-			d.row.BudgetUnits = tier.BudgetUnits()
-		}
-		d.Budget, d.BudgetUnits = &budget, d.row.BudgetUnits
+		d.Budget, d.BudgetUnits, d.row.BudgetUnits = &budget, units, units
 	}
 	switch {
 	case actor.Can(access.Administer):
@@ -94,7 +107,7 @@ func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int6
 		d.Cause = OverBudget
 	}
 	d.Grant = unsaved(d.row)
-	return d, nil
+	return nil
 }
 
 // burstsOverlapped counts the account's unspent bursts that share a moment with

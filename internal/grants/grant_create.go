@@ -30,16 +30,8 @@ func (s *Service) Submit(ctx context.Context, actor access.Actor, accountID int6
 	}
 	var outcome Outcome
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
-		// An account's grants are made one at a time, so that none slips past
-		// MaxLive, and so are a manager's, so that none slips past the budget.
-		q := store.New(tx)
-		if err := q.AccountLock(ctx, accountID); err != nil {
-			return fmt.Errorf("lock account: %w", err)
-		}
-		if hasBudget(actor) {
-			if err := q.BudgetLock(ctx, actor.UserID); err != nil {
-				return fmt.Errorf("lock budget: %w", err)
-			}
+		if err := lockFor(ctx, tx, actor, accountID); err != nil {
+			return err
 		}
 		d, err := draft(ctx, tx, actor, accountID, in, tx.Now)
 		if err != nil {
@@ -74,6 +66,21 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 		return nil
 	})
 	return status, err
+}
+
+// lockFor has an account's grants made one at a time, so that none slips past
+// MaxLive, and a manager's too, so that none slips past the budget.
+func lockFor(ctx context.Context, tx *change.Tx, actor access.Actor, accountID int64) error {
+	q := store.New(tx)
+	if err := q.AccountLock(ctx, accountID); err != nil {
+		return fmt.Errorf("lock account: %w", err)
+	}
+	if hasBudget(actor) {
+		if err := q.BudgetLock(ctx, actor.UserID); err != nil {
+			return fmt.Errorf("lock budget: %w", err)
+		}
+	}
+	return nil
 }
 
 // insert stores a checked grant of an account that is locked.

@@ -2,7 +2,6 @@ package grants
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -15,8 +14,6 @@ const (
 	maxReasonChars   = 500
 	maxRefillSeconds = 366 * 24 * 60 * 60
 )
-
-var pricePattern = regexp.MustCompile(`^[0-9]{1,15}(\.[0-9]{1,15})?$`)
 
 // Input is a grant to make.
 type Input struct {
@@ -76,9 +73,7 @@ func (in Input) checkGift(fields *fault.Fields) store.GrantInsertParams {
 		fields.Add("lifts", "must be short or all")
 	}
 	if in.Price != nil {
-		if g.Price = new(strings.TrimSpace(*in.Price)); !pricePattern.MatchString(*g.Price) {
-			fields.Add("price", "must be a decimal such as 250.00, with no sign, comma or exponent")
-		}
+		g.Price = new(fields.Amount("price", *in.Price))
 	}
 	return g
 }

@@ -67,14 +67,14 @@ LOCK TABLE burst_tiers IN SHARE ROW EXCLUSIVE MODE;
 
 -- name: TierPut :one
 INSERT INTO burst_tiers (slug, name, description, burst_tokens, refill_milli, lifts, extra_units,
-                         duration_seconds, price, currency, needs_approval, archived)
+                         duration_seconds, price, currency, needs_approval, offered, archived)
 VALUES (@slug, @name, @description, @burst_tokens, @refill_milli, @lifts, @extra_units,
-        @duration_seconds, @price, @currency, @needs_approval, @archived)
+        @duration_seconds, @price, @currency, @needs_approval, @offered, @archived)
 ON CONFLICT (slug) DO UPDATE SET
     name = excluded.name, description = excluded.description, burst_tokens = excluded.burst_tokens,
     refill_milli = excluded.refill_milli, lifts = excluded.lifts, extra_units = excluded.extra_units,
     duration_seconds = excluded.duration_seconds, price = excluded.price, currency = excluded.currency,
-    needs_approval = excluded.needs_approval, archived = excluded.archived, revision = burst_tiers.revision + 1
+    needs_approval = excluded.needs_approval, offered = excluded.offered, archived = excluded.archived, revision = burst_tiers.revision + 1
 RETURNING *;
 
 -- name: RequestInsert :one
@@ -101,6 +101,7 @@ ORDER BY r.id;
 SELECT sqlc.embed(r), a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE (@account_id::bigint = 0 OR r.account_id = @account_id)
+  AND (@cause::text = '' OR r.cause = @cause::text)
   AND (sqlc.narg(waiting)::boolean IS NULL
        OR sqlc.narg(waiting) = (r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > @now::timestamptz))
   AND (@after::bigint = 0 OR r.id < @after)
@@ -109,8 +110,16 @@ LIMIT @most::bigint;
 
 -- name: RequestAnswer :exec
 UPDATE grant_requests
-SET state = @state, answered_by = @answered_by, answered_at = @now::timestamptz, note = @note, grant_id = @grant_id
+SET state = @state, answered_by = @answered_by, answered_at = @now::timestamptz, note = @note, reply = @reply, grant_id = @grant_id
 WHERE id = @id;
+
+-- name: RequestRefer :exec
+UPDATE grant_requests SET referred_by = @referred_by, referral = @referral, note = @note, reply = @reply WHERE id = @id;
+
+-- name: RequestCountAsked :one
+SELECT count(*) FILTER (WHERE state = 'waiting' AND coalesce(expires_at, 'infinity') > @now::timestamptz) AS waiting,
+       count(*) FILTER (WHERE created_at > @since::timestamptz) AS recent
+FROM grant_requests WHERE account_id = @account_id AND cause = 'partner_asked';
 
 -- name: BudgetLock :exec
 SELECT pg_advisory_xact_lock(hashtextextended('grant budget', @user_id::bigint));

@@ -28,7 +28,8 @@ const (
 	Expired RequestState = "expired"
 )
 
-// Request is a grant that was asked for. It gives nothing, and only staff see it.
+// Request is a grant that was asked for. It gives nothing. A partner sees only
+// those that their account asked for, without what staff say among themselves.
 type Request struct {
 	ID        int64  `json:"id,string"`
 	AccountID int64  `json:"account_id,string"`
@@ -36,7 +37,7 @@ type Request struct {
 	// AccountName is as it is now.
 	AccountName string       `json:"account_name"`
 	State       RequestState `json:"state" doc:"waiting, approved, declined, withdrawn or expired."`
-	Cause       Cause        `json:"cause" doc:"Why it needs an admin: token_has_no_owner, tier_needs_approval, custom_burst, stacked_burst or over_budget."`
+	Cause       Cause        `json:"cause" doc:"Why it needs an admin: token_has_no_owner, tier_needs_approval, custom_burst, stacked_burst or over_budget. Or partner_asked, which a manager may answer."`
 	// Input has its tier's numbers as they were. With no StartsAt, the grant
 	// starts when it is approved, and lasts as long as from CreatedAt to EndsAt.
 	Input
@@ -49,6 +50,9 @@ type Request struct {
 	AnsweredBy  *int64     `json:"answered_by,string"`
 	AnsweredAt  *time.Time `json:"answered_at"`
 	Note        string     `json:"note"`
+	Reply       string     `json:"reply" doc:"What the partner who asked is told."`
+	ReferredBy  *int64     `json:"referred_by,string" doc:"The manager who approved a partner's request that needs an admin too."`
+	Referral    Cause      `json:"referral,omitempty" doc:"Why it needs one, as in cause."`
 	GrantID     *int64     `json:"grant_id,string" doc:"The grant that approving it made."`
 }
 
@@ -74,6 +78,11 @@ func (r *Request) IsBy(actor access.Actor) bool {
 	return r.AuthorID != nil && *r.AuthorID == actor.UserID || r.TokenID != nil && *r.TokenID == actor.TokenID
 }
 
+// MayAnswer reports whether the actor may approve or decline the request.
+func (r *Request) MayAnswer(actor access.Actor) bool {
+	return actor.Can(access.Administer) || r.Cause == PartnerAsked && actor.Can(access.ManageAccounts)
+}
+
 func requestFrom(joined store.RequestGetRow, now time.Time) (Request, error) {
 	row := joined.GrantRequest
 	r := Request{
@@ -81,6 +90,7 @@ func requestFrom(joined store.RequestGetRow, now time.Time) (Request, error) {
 		State: RequestState(row.State), Cause: Cause(row.Cause), TierName: row.TierName, BudgetUnits: row.BudgetUnits,
 		AuthorID: row.AuthorID, TokenID: row.TokenID, CreatedAt: row.CreatedAt,
 		AnsweredBy: row.AnsweredBy, AnsweredAt: row.AnsweredAt, Note: row.Note, GrantID: row.GrantID,
+		Reply: row.Reply, ReferredBy: row.ReferredBy, Referral: Cause(row.Referral),
 	}
 	if r.State == Pending && !lastsPast(row.ExpiresAt, now) {
 		r.State = Expired
@@ -145,10 +155,12 @@ func (s *Service) Request(ctx context.Context, actor access.Actor, id int64) (Re
 	return findRequest(ctx, s.store.DB(ctx), id, s.store.Now())
 }
 
+func errNoRequest() error { return fault.New(fault.NotFound, "There is no such request.") }
+
 func findRequest(ctx context.Context, db change.DB, id int64, now time.Time) (Request, error) {
 	row, err := store.New(db).RequestGet(ctx, id)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return Request{}, fault.New(fault.NotFound, "There is no such request.")
+		return Request{}, errNoRequest()
 	} else if err != nil {
 		return Request{}, fmt.Errorf("get request: %w", err)
 	}

@@ -28,6 +28,7 @@ type TierInput struct {
 	Price           *string `json:"price" required:"false"`
 	Currency        string  `json:"currency,omitempty" doc:"Of the price. Only accounts that are billed in it can get the tier."`
 	NeedsApproval   bool    `json:"needs_approval" required:"false" doc:"A manager's grant of it always waits for an admin."`
+	Offered         bool    `json:"offered" required:"false" doc:"Partners may ask for it in the portal."`
 	Archived        bool    `json:"archived" required:"false" doc:"It can no longer be granted."`
 	Revision        *int64  `json:"revision,omitempty" doc:"If given, saving is a 409 unless this is the tier's revision; 0 for a new tier."`
 }
@@ -43,7 +44,7 @@ func tierFrom(row store.BurstTier) Tier {
 	return Tier{ID: row.ID, Slug: row.Slug, TierInput: TierInput{
 		Name: row.Name, Description: row.Description, BurstTokens: row.BurstTokens, RefillPerSecond: float64(row.RefillMilli) / 1000,
 		Lifts: Lifts(row.Lifts), ExtraUnits: row.ExtraUnits, DurationSeconds: row.DurationSeconds, Price: row.Price, Currency: row.Currency,
-		NeedsApproval: row.NeedsApproval, Archived: row.Archived, Revision: &row.Revision,
+		NeedsApproval: row.NeedsApproval, Offered: row.Offered, Archived: row.Archived, Revision: &row.Revision,
 	}}
 }
 

@@ -50,11 +50,11 @@ func (s *Service) PutTier(ctx context.Context, actor access.Actor, slug string, 
 		if err != nil {
 			return fmt.Errorf("save tier: %w", err)
 		}
-		offered, err := s.Tiers(ctx, actor, false)
+		current, err := s.Tiers(ctx, actor, false)
 		if err != nil {
 			return err
 		}
-		if len(offered) > MaxTiers {
+		if len(current) > MaxTiers {
 			return fault.New(fault.Conflict, "There are %d burst tiers, which is the most. Archive one first.", MaxTiers)
 		}
 		tier = tierFrom(row)
@@ -100,6 +100,6 @@ func (t TierInput) check(slug string) (store.TierPutParams, error) {
 	return store.TierPutParams{
 		Slug: slug, Name: name, Description: description, BurstTokens: g.BurstTokens, RefillMilli: g.RefillMilli, Lifts: g.Lifts,
 		ExtraUnits: g.ExtraUnits, DurationSeconds: t.DurationSeconds, Price: g.Price, Currency: code,
-		NeedsApproval: t.NeedsApproval, Archived: t.Archived,
+		NeedsApproval: t.NeedsApproval, Offered: t.Offered, Archived: t.Archived,
 	}, fields.Err()
 }

@@ -24,6 +24,9 @@ type Key struct {
 	ExpiresAt *time.Time `json:"expires_at"`
 	// Cap is the most units per period. Nil is no cap; 0 is a cap.
 	Cap *int64 `json:"cap"`
+	// StaffCap is the cap that staff set, which a partner's may not pass. It
+	// outlasts a revocation by the partner. Load leaves it nil.
+	StaffCap *int64 `json:"staff_cap" doc:"The cap that staff set. Partners can't raise it, nor create keys while the account has one."`
 	// EverCapped is whether the key's units are counted: from its first cap on,
 	// so that clearing a cap and setting it again refills nothing.
 	EverCapped bool       `json:"-"`

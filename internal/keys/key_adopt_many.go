@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/keys/store"
@@ -21,7 +22,7 @@ type Adoption struct {
 // NewAdoption checks a key by the rules of Create. The input's secret is not read.
 func NewAdoption(fields *fault.Fields, in Input, c Credential, now time.Time) Adoption {
 	a := Adoption{Key: Key{Prefix: c.Prefix, CreatedAt: now}, hash: c.Hash}
-	Update{Name: &in.Name, ExpiresAt: Set(in.ExpiresAt), Cap: Set(in.Cap)}.apply(fields, &a.Key, now)
+	Update{Name: &in.Name, ExpiresAt: Set(in.ExpiresAt), Cap: Set(in.Cap)}.apply(fields, access.System(), &a.Key, now)
 	return a
 }
 
@@ -53,12 +54,12 @@ func Owners(ctx context.Context, db change.DB, hashes [][]byte) (map[string]Owne
 // AdoptMany writes the keys and sets their ids. Its caller checks permissions and
 // writes the audit entries. It fails with a unique violation if a secret is taken.
 func AdoptMany(ctx context.Context, tx *change.Tx, all []*Adoption) error {
-	columns := []string{"id", "account_id", "name", "prefix", "expires_at", "cap", "ever_capped", "created_at"}
+	columns := []string{"id", "account_id", "name", "prefix", "expires_at", "cap", "staff_cap", "ever_capped", "created_at"}
 	err := tx.InsertMany(ctx, "keys", columns, len(all), func(i int, id int64) []any {
 		k := all[i]
 		k.ID = id
 		tx.Touch(change.Key, id)
-		return []any{id, k.AccountID, k.Name, k.Prefix, k.ExpiresAt, k.Cap, k.EverCapped, k.CreatedAt}
+		return []any{id, k.AccountID, k.Name, k.Prefix, k.ExpiresAt, k.Cap, k.StaffCap, k.EverCapped, k.CreatedAt}
 	})
 	if err != nil {
 		return fmt.Errorf("insert keys: %w", err)

@@ -39,7 +39,12 @@ type Update struct {
 	Cap       Setting[int64]     `json:"cap,omitzero"`
 }
 
-func (u Update) apply(fields *fault.Fields, key *Key, now time.Time) {
+func (u Update) apply(fields *fault.Fields, actor access.Actor, key *Key, now time.Time) {
+	if !actor.Can(access.ManageKeys) {
+		u.checkWithinStaffCap(fields, key)
+	} else if u.Cap.given {
+		key.StaffCap = u.Cap.value
+	}
 	if u.Name != nil {
 		key.Name = strings.TrimSpace(*u.Name)
 		fields.Text("name", key.Name, maxNameChars)
@@ -76,7 +81,7 @@ func asStored(t *time.Time) *time.Time {
 func (s *Service) Update(ctx context.Context, actor access.Actor, id int64, in Update) (Key, error) {
 	return s.edit(ctx, actor, id, "key.update", func(_ context.Context, tx *change.Tx, key *Key) error {
 		var fields fault.Fields
-		in.apply(&fields, key, tx.Now)
+		in.apply(&fields, actor, key, tx.Now)
 		return fields.Err()
 	})
 }
@@ -88,6 +93,10 @@ func (s *Service) Revoke(ctx context.Context, actor access.Actor, id int64) (Key
 			return errUnchanged
 		}
 		key.RevokedAt = new(tx.Now)
+		// Were a partner's revocation to end the cap, it would free them to create a key without one.
+		if actor.Can(access.ManageKeys) {
+			key.StaffCap = nil
+		}
 		return nil
 	})
 }
@@ -132,7 +141,7 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id int64, action
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
 		q := store.New(tx)
 		row, err := q.KeyLock(ctx, id)
-		before, err := permitted(actor, access.ManageKeys, row, err)
+		before, err := permitted(actor, access.Represent, row, err)
 		if err != nil {
 			return err
 		}
@@ -142,7 +151,7 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, id int64, action
 		}
 		err = q.KeyUpdate(ctx, store.KeyUpdateParams{
 			ID: id, Name: key.Name, Prefix: key.Prefix, ExpiresAt: key.ExpiresAt,
-			Cap: key.Cap, EverCapped: key.EverCapped, RevokedAt: key.RevokedAt,
+			Cap: key.Cap, StaffCap: key.StaffCap, EverCapped: key.EverCapped, RevokedAt: key.RevokedAt,
 		})
 		if err != nil {
 			return fmt.Errorf("update key: %w", err)

@@ -30,16 +30,19 @@ type Issued struct {
 	Secret *string `json:"secret"`
 }
 
-// Create issues or adopts a key for an account.
+// Create issues or adopts a key for an account. Its owners may only issue one.
 func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int64, in Input) (Issued, error) {
-	if err := actor.RequireOn(access.ManageKeys, accountID); err != nil {
+	if err := actor.RequireOn(access.Represent, accountID); err != nil {
 		return Issued{}, err
 	}
 	var issued Issued
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
+		if err := s.checkMayCreate(ctx, actor, accountID, in); err != nil {
+			return err
+		}
 		var fields fault.Fields
 		var key Key
-		Update{Name: &in.Name, ExpiresAt: Set(in.ExpiresAt), Cap: Set(in.Cap)}.apply(&fields, &key, tx.Now)
+		Update{Name: &in.Name, ExpiresAt: Set(in.ExpiresAt), Cap: Set(in.Cap)}.apply(&fields, actor, &key, tx.Now)
 
 		var c Credential
 		if in.Secret == nil && in.SHA256 == nil {
@@ -64,7 +67,7 @@ func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int6
 		}
 		row, err := q.KeyInsert(ctx, store.KeyInsertParams{
 			AccountID: accountID, Name: key.Name, Prefix: c.Prefix, ExpiresAt: key.ExpiresAt,
-			Cap: key.Cap, EverCapped: key.EverCapped, CreatedAt: tx.Now,
+			Cap: key.Cap, StaffCap: key.StaffCap, EverCapped: key.EverCapped, CreatedAt: tx.Now,
 		})
 		if err != nil {
 			return fmt.Errorf("insert key: %w", err)

@@ -2,8 +2,8 @@
 SELECT EXISTS (SELECT FROM accounts WHERE id = @id);
 
 -- name: KeyInsert :one
-INSERT INTO keys (account_id, name, prefix, expires_at, cap, ever_capped, created_at)
-VALUES (@account_id, @name, @prefix, @expires_at, @cap, @ever_capped, @created_at)
+INSERT INTO keys (account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at)
+VALUES (@account_id, @name, @prefix, @expires_at, @cap, @staff_cap, @ever_capped, @created_at)
 RETURNING *;
 
 -- name: KeyGet :one
@@ -14,15 +14,23 @@ SELECT * FROM keys WHERE id = @id FOR NO KEY UPDATE;
 
 -- name: KeyUpdate :exec
 UPDATE keys
-SET name = @name, prefix = @prefix, expires_at = @expires_at, cap = @cap,
+SET name = @name, prefix = @prefix, expires_at = @expires_at, cap = @cap, staff_cap = @staff_cap,
     ever_capped = @ever_capped, revoked_at = @revoked_at
 WHERE id = @id;
 
 -- name: KeyListByAccount :many
 SELECT * FROM keys
 WHERE account_id = @account_id AND (@after::bigint = 0 OR id < @after)
+  AND (@search::text = '' OR strpos(lower(name || ' ' || prefix), lower(@search::text)) > 0)
 ORDER BY id DESC
 LIMIT @most::bigint;
+
+-- name: KeyListByID :many
+SELECT * FROM keys WHERE account_id = @account_id AND id = ANY(@ids::bigint[]);
+
+-- name: KeyCensus :one
+SELECT count(*) FILTER (WHERE revoked_at IS NULL) AS unrevoked, count(staff_cap) AS staff_capped
+FROM keys WHERE account_id = @account_id;
 
 -- name: KeyListNames :many
 SELECT id, name FROM keys WHERE id = ANY(@ids::bigint[]);

@@ -29,11 +29,22 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, id int64) (Key, e
 // List returns up to limit of an account's keys, newest first. After is the id
 // of the last key of the page before, or 0.
 func (s *Service) List(ctx context.Context, actor access.Actor, accountID, after int64, limit int) ([]Key, error) {
+	return s.Search(ctx, actor, accountID, "", after, limit)
+}
+
+// Search is List for the keys whose name or prefix holds some text, in any letter case.
+func (s *Service) Search(ctx context.Context, actor access.Actor, accountID int64, text string, after int64, limit int) ([]Key, error) {
 	if err := actor.RequireOn(access.Read, accountID); err != nil {
 		return nil, err
 	}
+	if text != "" {
+		var fields fault.Fields
+		if fields.Text("search", text, maxNameChars); len(fields) > 0 {
+			return nil, fields.Err()
+		}
+	}
 	rows, err := store.New(s.store.DB(ctx)).KeyListByAccount(ctx, store.KeyListByAccountParams{
-		AccountID: accountID, After: after, Most: int64(max(limit, 0)),
+		AccountID: accountID, Search: text, After: after, Most: int64(max(limit, 0)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list keys: %w", err)
@@ -41,6 +52,22 @@ func (s *Service) List(ctx context.Context, actor access.Actor, accountID, after
 	keys := make([]Key, len(rows))
 	for i, row := range rows {
 		keys[i] = Key(row)
+	}
+	return keys, nil
+}
+
+// ByID returns those of the given keys that are the account's.
+func (s *Service) ByID(ctx context.Context, actor access.Actor, accountID int64, ids []int64) (map[int64]Key, error) {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
+		return nil, err
+	}
+	rows, err := store.New(s.store.DB(ctx)).KeyListByID(ctx, store.KeyListByIDParams{AccountID: accountID, Ids: ids})
+	if err != nil {
+		return nil, fmt.Errorf("read keys: %w", err)
+	}
+	keys := make(map[int64]Key, len(rows))
+	for _, row := range rows {
+		keys[row.ID] = Key(row)
 	}
 	return keys, nil
 }

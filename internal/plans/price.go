@@ -2,7 +2,6 @@ package plans
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -63,9 +62,9 @@ func (p Price) checked(problems *fault.Fields) Price {
 	if strings.TrimSpace(p.Base) == "" {
 		p.Base = "0"
 	}
-	p.Base = checkedAmount(problems, "price.base", p.Base)
+	p.Base = problems.Amount("price.base", p.Base)
 	if p.OveragePerUnit = strings.TrimSpace(p.OveragePerUnit); p.OveragePerUnit != "" {
-		checkedAmount(problems, "price.overage_per_unit", p.OveragePerUnit)
+		problems.Amount("price.overage_per_unit", p.OveragePerUnit)
 		if len(p.OverageTiers) > 0 {
 			problems.Add("price.overage_tiers", "can't be given together with overage_per_unit")
 		}
@@ -96,18 +95,8 @@ func checkedTiers(problems *fault.Fields, given []Tier) []Tier {
 			problems.Units(field+"up_to", *tier.UpTo)
 			below = *tier.UpTo
 		}
-		tier.PerUnit = checkedAmount(problems, field+"per_unit", tier.PerUnit)
+		tier.PerUnit = problems.Amount(field+"per_unit", tier.PerUnit)
 		tiers = append(tiers, tier)
 	}
 	return tiers
-}
-
-var amountPattern = regexp.MustCompile(`^[0-9]{1,15}(\.[0-9]{1,15})?$`)
-
-func checkedAmount(problems *fault.Fields, field, amount string) string {
-	amount = strings.TrimSpace(amount)
-	if !amountPattern.MatchString(amount) {
-		problems.Add(field, "must be a decimal such as 499.00, with no sign, comma or exponent, and at most 15 digits on each side of the point")
-	}
-	return amount
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -17,11 +18,16 @@ import (
 
 const maxNameLength = 60
 
+// apiURL admits nothing that a shell would read as more than text.
+var apiURL = regexp.MustCompile(`^(?i:https?)://[\w.-]{1,253}(:[0-9]{1,5})?(/[\w./%-]{0,200})?$`)
+
 // Brand is how the API company appears to its partners. What is empty is Headroom's own.
 type Brand struct {
 	Name string `json:"name"`
 	// Accent is a colour such as #2457d6.
 	Accent string `json:"accent"`
+	// APIURL is where partners call the API, without a final slash.
+	APIURL string `json:"api_url"`
 	// LogoVersion changes with the logo.
 	LogoVersion string `json:"logo_version"`
 }
@@ -29,10 +35,11 @@ type Brand struct {
 // Title is the name to show.
 func (b Brand) Title() string { return cmp.Or(b.Name, "Headroom") }
 
-// BrandInput replaces the name and the accent colour.
+// BrandInput replaces all of the brand but its logo.
 type BrandInput struct {
 	Name   string `json:"name,omitempty"`
-	Accent string `json:"accent,omitempty"`
+	Accent string `json:"accent,omitempty" doc:"In hexadecimal. It is made darker or lighter as far as text needs."`
+	APIURL string `json:"api_url,omitempty" doc:"Where partners call the API, for the portal's curl line."`
 }
 
 // Brand is public: the sign-in page shows it.
@@ -41,10 +48,14 @@ func (s *Service) Brand(ctx context.Context) (Brand, error) {
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return Brand{}, fmt.Errorf("read brand: %w", err)
 	}
-	return Brand(row), nil
+	return brandOf(row), nil
 }
 
-// SetBrand replaces the name and the accent colour, and keeps the logo.
+func brandOf(row store.BrandGetRow) Brand {
+	return Brand{Name: row.Name, Accent: row.Accent, APIURL: row.ApiUrl, LogoVersion: row.LogoVersion}
+}
+
+// SetBrand replaces all of the brand but its logo.
 func (s *Service) SetBrand(ctx context.Context, actor access.Actor, in BrandInput) (Brand, error) {
 	return s.editBrand(ctx, actor, func(ctx context.Context, q *store.Queries, brand *Brand) error {
 		var fields fault.Fields
@@ -58,10 +69,13 @@ func (s *Service) SetBrand(ctx context.Context, actor access.Actor, in BrandInpu
 			}
 			brand.Accent = accent.String()
 		}
+		if brand.APIURL = strings.TrimRight(strings.TrimSpace(in.APIURL), "/"); brand.APIURL != "" && !apiURL.MatchString(brand.APIURL) {
+			fields.Add("api_url", "must be an address such as https://api.example.com, with no query, space or quote")
+		}
 		if err := fields.Err(); err != nil {
 			return err
 		}
-		return q.BrandUpdate(ctx, store.BrandUpdateParams{Name: brand.Name, Accent: brand.Accent})
+		return q.BrandUpdate(ctx, store.BrandUpdateParams{Name: brand.Name, Accent: brand.Accent, ApiUrl: brand.APIURL})
 	})
 }
 
@@ -75,7 +89,7 @@ func (s *Service) editBrand(ctx context.Context, actor access.Actor, edit func(c
 		if err != nil {
 			return fmt.Errorf("lock brand: %w", err)
 		}
-		before := Brand(row)
+		before := brandOf(store.BrandGetRow(row))
 		after = before
 		if err := edit(ctx, q, &after); err != nil || after == before {
 			return err

@@ -1,5 +1,6 @@
 // Package portal holds what only the partner portal needs: the API company's
-// brand, and staff's audited view of an account as its partner.
+// brand, what calls and overage cost one account, and staff's audited view of an
+// account as its partner.
 package portal
 
 import (

@@ -1,13 +1,13 @@
 -- name: BrandGet :one
-SELECT name, accent, logo_version FROM brand;
+SELECT name, accent, api_url, logo_version FROM brand;
 
 -- name: BrandLock :one
 INSERT INTO brand DEFAULT VALUES
 ON CONFLICT (singleton) DO UPDATE SET singleton = true
-RETURNING name, accent, logo_version;
+RETURNING name, accent, api_url, logo_version;
 
 -- name: BrandUpdate :exec
-UPDATE brand SET name = @name, accent = @accent;
+UPDATE brand SET name = @name, accent = @accent, api_url = @api_url;
 
 -- name: LogoGet :one
 SELECT logo, logo_version FROM brand WHERE logo IS NOT NULL;

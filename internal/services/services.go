@@ -24,6 +24,7 @@ import (
 	"github.com/headroom/headroom/internal/mail"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/portal"
+	"github.com/headroom/headroom/internal/portal/letters"
 	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/internal/usage/series"
 )
@@ -53,6 +54,7 @@ type Set struct {
 	Alerts     *alerts.Service
 	Watch      *watch.Service
 	Portal     *portal.Service
+	Letters    *letters.Service
 }
 
 // Outbound is what a node needs to send mail and webhooks.
@@ -78,6 +80,7 @@ func New(store *change.Store, enforcer *enforce.Enforcer, out Outbound) *Set {
 	s.Portal = portal.New(store)
 	s.Queue = queue.New(store)
 	s.Mail = mail.New(s.Queue, out.Mail, out.SecretKey, out.PublicURL)
+	s.Letters = letters.New(store, s.Auth, s.Mail)
 	s.Alerts = alerts.New(store, s.Queue, s.Mail, alerts.Config{SecretKey: out.SecretKey, Allow: out.WebhookAllow, Demo: out.Demo})
 	s.Watch = watch.New(store, s.Insight, s.Alerts)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)

@@ -1,8 +1,6 @@
 package ui
 
 import (
-	"net/http"
-
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/accounts"
@@ -27,15 +25,4 @@ func (h *handler) accountList(c echo.Context) error {
 		return err
 	}
 	return h.show(c, views.Accounts(list))
-}
-
-func (h *handler) dashboardList(c echo.Context) error {
-	list, err := h.standings(c)
-	if err != nil {
-		return err
-	}
-	if len(list.Standings) == 1 && len(actor(c).Accounts) == 1 {
-		return c.Redirect(http.StatusSeeOther, views.DashboardPath(list.Standings[0].Account.Slug))
-	}
-	return h.show(c, views.Dashboards(list))
 }

@@ -5,8 +5,6 @@ import (
 )
 
 func (h *handler) routeAccounts(g guards) {
-	g.partners.get("/dashboard", h.dashboardList)
-	g.partners.get("/dashboard/:slug", of(h.account, h.dashboardShow))
 	g.staff.get("/accounts", h.accountList)
 	g.staff.get("/accounts/:slug", of(h.account, h.accountShow))
 	g.staff.get(views.TodayPath, h.today)

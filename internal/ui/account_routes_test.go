@@ -4,8 +4,6 @@ import "github.com/headroom/headroom/internal/access"
 
 var accountArea = area{
 	whoMay: map[string][]access.Role{
-		"/dashboard":                      partners,
-		"/dashboard/:slug":                partners,
 		"/accounts":                       staff,
 		"/accounts/:slug":                 staff,
 		"/today":                          staff,

@@ -8,10 +8,12 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/portal"
 	"github.com/headroom/headroom/internal/usage/series"
 	"github.com/headroom/headroom/views"
 )
@@ -41,6 +43,9 @@ func (h *handler) overview(c echo.Context, account accounts.Account) (o views.Ov
 	if o.Terms, err = h.Accounts.Plan(ctx, actor, account.Slug); err != nil {
 		return o, err
 	}
+	if o.ForecastAmount, err = portal.OverageAmount(o.Standing, o.Terms, o.Forecast.Overage); err != nil {
+		return o, err
+	}
 	if o.Days, err = h.Series.Days(ctx, actor, &account, series.Range{At: o.Standing.PeriodStart}); err != nil {
 		return o, err
 	}
@@ -51,10 +56,20 @@ func (h *handler) overview(c echo.Context, account accounts.Account) (o views.Ov
 	return o, err
 }
 
-func (h *handler) keyList(c echo.Context, account accounts.Account) (list views.KeyList, err error) {
-	list.Keys, err = h.Keys.List(c.Request().Context(), actor(c), account.ID, parseID(c.QueryParam("keys")), keysPageSize+1)
-	list.Keys, list.Paging = idPage(c, "keys", list.Keys, keysPageSize, func(key keys.Key) int64 { return key.ID })
+func (h *handler) keyList(c echo.Context, standing billing.Standing) (views.KeyList, error) {
+	ctx, list := c.Request().Context(), views.KeyList{Standing: standing, Query: search(c)}
+	found, err := h.Keys.Search(ctx, actor(c), standing.Account.ID, list.Query, parseID(c.QueryParam("keys")), keysPageSize+1)
+	if err != nil {
+		return list, err
+	}
+	list.Keys, list.Paging = idPage(c, "keys", found, keysPageSize, func(key keys.Key) int64 { return key.ID })
+	list.LastUse, err = h.Series.LastUse(ctx, actor(c), list.Keys)
 	return list, err
+}
+
+func (h *handler) hasKeys(c echo.Context, account accounts.Account) (bool, error) {
+	first, err := h.Keys.List(c.Request().Context(), actor(c), account.ID, 0, 1)
+	return len(first) > 0, err
 }
 
 // keyNames names the keys that grants are for. Whoever may read a grant may
@@ -74,20 +89,6 @@ func appendID(ids []int64, id *int64) []int64 {
 	return append(ids, *id)
 }
 
-func (h *handler) dashboardShow(c echo.Context, account accounts.Account) error {
-	o, err := h.overview(c, account)
-	if err != nil {
-		return err
-	}
-	if o.KeyNames, err = h.keyNames(c.Request().Context(), o.Grants...); err != nil {
-		return err
-	}
-	if o.Keys, err = h.keyList(c, account); err != nil {
-		return err
-	}
-	return h.show(c, views.Dashboard(o))
-}
-
 func (h *handler) accountShow(c echo.Context, account accounts.Account) (err error) {
 	var page views.AccountPage
 	if page.Overview, err = h.overview(c, account); err != nil {
@@ -102,11 +103,9 @@ func (h *handler) accountShow(c echo.Context, account accounts.Account) (err err
 	if page.Scheduled, err = h.scheduledChanges(c, account); err != nil {
 		return err
 	}
-	first, err := h.Keys.List(c.Request().Context(), actor(c), account.ID, 0, 1)
-	if err != nil {
+	if page.HasKeys, err = h.hasKeys(c, account); err != nil {
 		return err
 	}
-	page.HasKeys = len(first) > 0
 	page.Meters = h.meters(c, account, page.Standing.Plan)
 	return h.show(c, views.Account(page))
 }

@@ -48,19 +48,24 @@ func (h *handler) usageTab(c echo.Context, t accountTab) (err error) {
 }
 
 func (h *handler) keysTab(c echo.Context, t accountTab) error {
-	list, err := h.keyList(c, t.Account)
+	list, err := h.keyList(c, t.head.Standing)
 	if err != nil {
 		return err
 	}
 	return h.show(c, views.AccountKeys(t.head, list))
 }
 
+func (h *handler) memberList(c echo.Context, accountID int64) ([]auth.Member, views.Paging, error) {
+	members, err := h.Auth.Members(c.Request().Context(), actor(c), accountID, parseID(c.QueryParam("members")), pageSize+1)
+	members, paging := idPage(c, "members", members, pageSize, func(m auth.Member) int64 { return m.ID })
+	return members, paging, err
+}
+
 func (h *handler) membersTab(c echo.Context, t accountTab) error {
-	members, err := h.Auth.Members(c.Request().Context(), actor(c), t.ID, parseID(c.QueryParam("members")), pageSize+1)
+	members, paging, err := h.memberList(c, t.ID)
 	if err != nil {
 		return err
 	}
-	members, paging := idPage(c, "members", members, pageSize, func(m auth.Member) int64 { return m.ID })
 	return h.show(c, views.AccountMembers(t.head, members, paging))
 }
 

@@ -101,19 +101,19 @@ func TestPartnerSeesOnlyTheirOwnAccountsAndNoStaffNotes(t *testing.T) {
 	s.as(access.Manager).fill("/accounts/acme/grants", "extra_units", "500", "starts_at", "2027-03-20T09:00", "reason", "may churn").follow()
 
 	single := s.as(access.Partner, "acme")
-	text := single.get("/dashboard").follow().text()
+	text := single.get("/portal").follow().text() + single.get("/portal/acme/limits").text() + single.get("/portal/acme/keys").text()
 	for _, shown := range []string{"100 units per 10 seconds", "Coming 500 extra units. From 20 Mar 2027, 09:00 (Berlin)", "production " + key.Prefix + "…"} {
 		assert.Contains(t, text, shown)
 	}
-	for _, hidden := range []string{"may churn", "Test manager", "stricter", *key.Secret, "Revoke"} {
+	for _, hidden := range []string{"may churn", "Test manager", "stricter", *key.Secret} {
 		assert.NotContains(t, text, hidden)
 	}
 
-	other, missing := single.get("/dashboard/rival"), single.get("/dashboard/nobody")
+	other, missing := single.get("/portal/rival"), single.get("/portal/nobody")
 	assert.Equal(t, http.StatusNotFound, other.Code)
 	assert.Equal(t, missing.text(), strings.ReplaceAll(other.text(), "rival", "nobody"))
 
-	both := s.as(access.Partner, "acme", "second").get("/dashboard").text()
+	both := s.as(access.Partner, "acme", "second").get("/portal").text()
 	assert.Contains(t, both, "Second")
 	assert.NotContains(t, both, "Rival")
 }

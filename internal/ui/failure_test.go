@@ -3,7 +3,6 @@ package ui
 import (
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +22,7 @@ func TestOddAddressesAreNeverAServerError(t *testing.T) {
 		odd = url.QueryEscape(odd)
 		for _, route := range s.routes() {
 			v := admin
-			if roles, _ := whoMay(route.Path); slices.Equal(roles, partners) {
+			if strings.HasPrefix(route.Path, "/portal/") {
 				v = partner
 			}
 			if named := strings.NewReplacer(":slug", odd, ":id", odd, ":file", odd).Replace(route.Path); named != route.Path {

@@ -42,8 +42,12 @@ func (h *handler) approval(c echo.Context) (page views.ApprovalPage, err error) 
 	if page.Effect, err = h.grantEffect(ctx, account, g); err != nil {
 		return page, err
 	}
-	if page.State == grants.Pending && page.AuthorID != nil && page.BudgetUnits > 0 {
-		budget, err := h.Grants.Budget(ctx, actor(c), *page.AuthorID)
+	payer := page.Sponsor()
+	if reader := actor(c); page.MayAnswer(reader) && !reader.Can(access.Administer) {
+		payer = &reader.UserID
+	}
+	if page.State == grants.Pending && payer != nil && page.BudgetUnits > 0 {
+		budget, err := h.Grants.Budget(ctx, actor(c), *payer)
 		if err != nil {
 			return page, err
 		}
@@ -67,7 +71,7 @@ func (h *handler) approvalAnswer(c echo.Context, page views.ApprovalPage) error 
 	}
 	var answered grants.Request
 	err := f.submit(c, func(ctx context.Context, actor access.Actor) (err error) {
-		answered, err = answer(ctx, actor, page.ID, grants.Answer{Note: f.text("note")})
+		answered, err = answer(ctx, actor, page.ID, grants.Answer{Note: f.text("note"), Reply: f.text("reply")})
 		return err
 	})
 	if err != nil {

@@ -32,7 +32,7 @@ func (h *handler) tierEditForm(c echo.Context, tier grants.Tier) error {
 	values := url.Values{
 		"name": {tier.Name}, "description": {tier.Description}, "lifts": {string(tier.Lifts)},
 		"price": {orZero(tier.Price)}, "currency": {tier.Currency}, "revision": {strconv.FormatInt(*tier.Revision, 10)},
-		"needs_approval": {checkbox(tier.NeedsApproval)}, "archived": {checkbox(tier.Archived)},
+		"needs_approval": {checkbox(tier.NeedsApproval)}, "offered": {checkbox(tier.Offered)}, "archived": {checkbox(tier.Archived)},
 	}
 	unit := views.DurationUnit(tier.DurationSeconds)
 	values.Set("duration_unit", strconv.FormatInt(unit, 10))
@@ -61,7 +61,7 @@ func (h *handler) tierSave(c echo.Context, slug string, before *grants.Tier) err
 		Lifts: gift.Lifts, ExtraUnits: gift.ExtraUnits, Price: gift.Price, Currency: f.text("currency"),
 		// The bounds keep the product from overflowing, and leave it too long to be saved.
 		DurationSeconds: min(orZero(f.optionalWhole("duration_seconds")), math.MaxInt32) * min(f.whole("duration_unit"), math.MaxInt32),
-		NeedsApproval:   f.checked("needs_approval"), Archived: f.checked("archived"), Revision: new(parseID(f.text("revision"))),
+		NeedsApproval:   f.checked("needs_approval"), Offered: f.checked("offered"), Archived: f.checked("archived"), Revision: new(parseID(f.text("revision"))),
 	}
 	err := f.submit(c, func(ctx context.Context, actor access.Actor) error {
 		_, _, err := h.Grants.PutTier(ctx, actor, slug, in)

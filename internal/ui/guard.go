@@ -77,12 +77,3 @@ func parseForm(next echo.HandlerFunc) echo.HandlerFunc {
 		return next(c)
 	}
 }
-
-func partnersOnly(next echo.HandlerFunc) echo.HandlerFunc {
-	return func(c echo.Context) error {
-		if actor(c).Role != access.Partner {
-			return fault.New(fault.Forbidden, "The dashboard is for partners. Staff find the same figures under Accounts.")
-		}
-		return next(c)
-	}
-}

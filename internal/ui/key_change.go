@@ -60,7 +60,7 @@ func (h *handler) keyEdit(c echo.Context, k ownedKey) error {
 	if err != nil {
 		return h.again(c, f, err, views.KeyEdit(f.Form, k.account, k.Key))
 	}
-	return done(c, views.KeysPath(k.account.Slug), "Saved the key “"+given.Name+"”.")
+	return done(c, views.KeysPathFor(actor(c), k.account.Slug), "Saved the key “"+given.Name+"”.")
 }
 
 func (h *handler) keyRotateForm(c echo.Context, k ownedKey) error {
@@ -77,7 +77,7 @@ func (h *handler) keyRotate(c echo.Context, k ownedKey) error {
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, views.KeysPath(k.account.Slug), shownOnce)
+		return done(c, views.KeysPathFor(actor(c), k.account.Slug), shownOnce)
 	case err != nil:
 		return h.again(c, f, err, views.KeyRotate(f.Form, k.account, k.Key))
 	default:
@@ -103,5 +103,5 @@ func (h *handler) keyRevoke(c echo.Context, k ownedKey) error {
 	if _, err := h.Keys.Revoke(c.Request().Context(), actor(c), k.ID); err != nil {
 		return err
 	}
-	return done(c, views.KeysPath(k.account.Slug), "Revoked the key “"+k.Name+"”.")
+	return done(c, views.KeysPathFor(actor(c), k.account.Slug), "Revoked the key “"+k.Name+"”.")
 }

@@ -34,7 +34,7 @@ func (h *handler) keyIssue(c echo.Context, account accounts.Account) error {
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, views.KeysPath(account.Slug), shownOnce)
+		return done(c, views.KeysPathFor(actor(c), account.Slug), shownOnce)
 	case err != nil:
 		return h.again(c, f, err, views.KeyNew(f.Form, account))
 	default:
@@ -59,5 +59,5 @@ func (h *handler) keyAdopt(c echo.Context, account accounts.Account) error {
 	if err != nil {
 		return h.again(c, f, err, views.KeyAdopt(f.Form, account))
 	}
-	return done(c, views.KeysPath(account.Slug), "Adopted the key “"+in.Name+"”. It works from now on.")
+	return done(c, views.KeysPathFor(actor(c), account.Slug), "Adopted the key “"+in.Name+"”. It works from now on.")
 }

@@ -20,7 +20,7 @@ func (h *handler) inviteForm(c echo.Context) error {
 	if c.QueryParam("account") != "" || !actor(c).Can(access.Administer) {
 		f.Values.Set("role", string(access.Partner))
 	}
-	return h.show(c, views.Invite(f))
+	return h.show(c, views.Invite(f, h.Mail.On()))
 }
 
 func membershipOf(f form) auth.Membership {
@@ -39,19 +39,19 @@ func (h *handler) invite(c echo.Context) error {
 		}
 		if known.Role == access.Partner {
 			if err := h.Auth.SetMembership(ctx, actor(c), known.ID, in.Accounts[0]); err != nil {
-				return h.again(c, f, err, views.Invite(f.Form))
+				return h.again(c, f, err, views.Invite(f.Form, h.Mail.On()))
 			}
 			return done(c, views.PersonPath(known.ID), "This person was a partner user already, and now belongs to "+in.Accounts[0].Account+" too.")
 		}
 	}
-	user, link, err := h.Auth.CreateUser(ctx, actor(c), in)
+	user, link, err := h.Letters.CreateUser(ctx, actor(c), in)
 	if err != nil {
 		// The form has one account where the API has a list.
 		fields := fault.From(err).Fields
 		for i := range fields {
 			fields[i].Name = strings.NewReplacer("accounts[0].account", "account", "accounts[0].role", "membership").Replace(fields[i].Name)
 		}
-		return h.again(c, f, err, views.Invite(f.Form))
+		return h.again(c, f, err, views.Invite(f.Form, h.Mail.On()))
 	}
 	return h.showLink(c, user, link)
 }
@@ -60,7 +60,7 @@ func (h *handler) personLink(c echo.Context, user auth.User) error {
 	f := posted(c)
 	var link auth.Link
 	err := h.submitSecret(c, f, func(ctx context.Context, actor access.Actor) (err error) {
-		link, err = h.Auth.PasswordLink(ctx, actor, user.ID)
+		link, err = h.Letters.PasswordLink(ctx, actor, user)
 		return err
 	})
 	switch {
@@ -82,8 +82,16 @@ func (h *handler) submitSecret(c echo.Context, f form, do write) error {
 	return h.submitOnce(c, f, do)
 }
 
-// showLink answers with the link itself, which so is in no address or cookie.
+// showLink answers with the link itself, unless it was mailed. So it is in no address or cookie.
 func (h *handler) showLink(c echo.Context, user auth.User, link auth.Link) error {
-	origin := cmp.Or(h.PublicURL, c.Scheme()+"://"+c.Request().Host)
-	return h.show(c, views.PersonLink(user, origin+link.Path, link.ExpiresAt, h.SSO != nil))
+	if h.Mail.On() {
+		return done(c, views.PersonPath(user.ID), "A link is on its way to "+user.Email+".")
+	}
+	return h.show(c, views.PersonLink(user, h.addressOf(c, link), link.ExpiresAt, h.SSO != nil))
+}
+
+// addressOf is only for a link that is shown to whoever made it. One that is
+// mailed never takes its host from a request.
+func (h *handler) addressOf(c echo.Context, link auth.Link) string {
+	return cmp.Or(h.PublicURL, c.Scheme()+"://"+c.Request().Host) + link.Path
 }

@@ -20,11 +20,11 @@ func TestInvitingAPartnerAgainAddsAnAccount(t *testing.T) {
 	s.addAccount("other", "Other")
 	partner, manager := s.as(access.Partner, "acme"), s.as(access.Manager)
 	assert.Contains(t, manager.fill("/people/new?account=none", "name", "New", "email", "new@example.com").problem("account"), "not the slug")
-	assert.Equal(t, http.StatusNotFound, partner.get("/dashboard/other").Code)
+	assert.Equal(t, http.StatusNotFound, partner.get("/portal/other").Code)
 	manager.fill("/people/new?account=other", "email", "PartnerAcme@example.com").follow()
-	assert.Equal(t, http.StatusOK, partner.get("/dashboard/other").Code)
+	assert.Equal(t, http.StatusOK, partner.get("/portal/other").Code)
 	manager.submit("/people/1/memberships/remove", url.Values{"account": {"other"}}).follow()
-	assert.Equal(t, http.StatusNotFound, partner.get("/dashboard/other").Code)
+	assert.Equal(t, http.StatusNotFound, partner.get("/portal/other").Code)
 }
 
 func TestSearchKeepsAWholeKeyOutOfAddresses(t *testing.T) {

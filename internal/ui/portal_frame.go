@@ -53,7 +53,9 @@ type portalAccount struct {
 }
 
 func (h *handler) portalAccount(c echo.Context) (p portalAccount, err error) {
-	p.Account, _ = c.Get(portalAccountKey).(accounts.Account)
+	if p.Account, err = ownAccount(c); err != nil {
+		return p, err
+	}
 	partner := actor(c)
 	p.frame = views.Portal{Account: &p.Account, Zone: h.zone(p.Account), Owner: partner.RequireOn(access.Represent, p.ID) == nil}
 	if len(partner.Accounts) > 1 {

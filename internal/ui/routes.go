@@ -31,7 +31,7 @@ func (r routes) upload(path string, act echo.HandlerFunc) { r.e.POST(path, act, 
 
 // guards holds the routes of each audience.
 type guards struct {
-	anyone, signedIn, partners, staff, managers, keyholders, billers, admins routes
+	anyone, signedIn, staff, managers, keyholders, billers, admins routes
 	// members and owners are for routes under /portal/:slug. Staff may read both.
 	members, owners routes
 }
@@ -55,7 +55,7 @@ func (h *handler) route(e *echo.Echo) {
 	e.RouteNotFound("/*", echo.NotFoundHandler, h.identify)
 
 	g := guards{
-		anyone: behind(), signedIn: behind(signedIn), partners: behind(signedIn, partnersOnly),
+		anyone: behind(), signedIn: behind(signedIn),
 		staff: behind(allow(access.Read)), managers: behind(allow(access.ManageAccounts)),
 		keyholders: behind(allow(access.ManageKeys)), billers: behind(allow(access.Bill)),
 		admins: behind(allow(access.Administer)), members: behind(h.inPortal(access.Read)), owners: behind(h.inPortal(access.Represent)),

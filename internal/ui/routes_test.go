@@ -38,16 +38,18 @@ var (
 
 // area is what the walk over all routes expects of one part of the site.
 type area struct {
-	// whoMay holds every route. Nil is anyone, signed in or not.
+	// whoMay holds every route, after its method where that matters. Nil is anyone, signed in or not.
 	whoMay map[string][]access.Role
 	// fill, if set, adds the records that its routes name, with markup in their text.
 	fill func(*site)
 }
 
-func whoMay(route string) ([]access.Role, bool) {
+func whoMay(route *echo.Route) ([]access.Role, bool) {
 	for _, a := range areas {
-		if roles, ok := a.whoMay[route]; ok {
-			return roles, true
+		for _, name := range []string{route.Method + " " + route.Path, route.Path} {
+			if roles, ok := a.whoMay[name]; ok {
+				return roles, true
+			}
 		}
 	}
 	return nil, false
@@ -83,7 +85,7 @@ func (s *site) routes() []*echo.Route {
 }
 
 func address(route string) string {
-	return strings.NewReplacer("/plans/:slug", "/plans/pro", ":slug", "acme", ":id", "1", ":file", "app.js").Replace(route)
+	return strings.NewReplacer("/bursts/:id", "/bursts/"+askedID, "/plans/:slug", "/plans/pro", ":slug", "acme", ":id", "1", ":file", "app.js").Replace(route)
 }
 
 func TestEveryRouteAsEveryRole(t *testing.T) {
@@ -94,7 +96,7 @@ func TestEveryRouteAsEveryRole(t *testing.T) {
 			s := newFullSite(t)
 			v := s.visitorOf(role)
 			for _, route := range s.routes() {
-				allowed, expected := whoMay(route.Path)
+				allowed, expected := whoMay(route)
 				require.True(t, expected, "say who may use %s", route.Path)
 				delete(v.cookies, noticeCookie)
 				got, what := v.send(route.Method, address(route.Path), echo.MIMEApplicationForm, nil), route.Method+" "+route.Path
@@ -133,7 +135,7 @@ func TestEachRoleSeesOnlyWhatItMayUseAndTextStaysText(t *testing.T) {
 	t.Parallel()
 	s := newFullSite(t)
 	landing := map[access.Role]string{
-		access.Admin: "/start", access.Manager: "/today", access.Viewer: "/accounts", access.Billing: "/billing", access.Partner: "/dashboard",
+		access.Admin: "/start", access.Manager: "/today", access.Viewer: "/accounts", access.Billing: "/billing", access.Partner: "/portal",
 	}
 	for _, role := range people {
 		v := s.visitorOf(role)
@@ -179,7 +181,13 @@ func checkPage(t *testing.T, role access.Role, path string, got reply) (links []
 				links = append(links, to)
 			}
 		}
-		if action, _ := attribute(n, "action"); !slices.Contains(managers, role) && textOf(n) != "" && find(n, "class", "button primary").Data != "" {
+		button := find(n, "class", "button primary")
+		_, disabled := attribute(button, "disabled")
+		writes := slices.Contains(managers, role)
+		if strings.HasPrefix(path, "/portal/") {
+			writes = role == access.Partner
+		}
+		if action, _ := attribute(n, "action"); !writes && textOf(n) != "" && button.Data != "" && !disabled {
 			assert.Empty(t, action, "%s is offered a form on %s", role, path)
 		}
 	}

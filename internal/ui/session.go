@@ -94,7 +94,7 @@ func (h *handler) startPage(c echo.Context, role access.Role) (string, error) {
 	case access.Billing:
 		return "/billing", nil
 	case access.Partner:
-		return "/dashboard", nil
+		return "/portal", nil
 	default:
 		return "/accounts", nil
 	}

@@ -140,3 +140,41 @@ func (q *Queries) AuditList(ctx context.Context, arg AuditListParams) ([]AuditLi
 	}
 	return items, nil
 }
+
+const nameList = `-- name: NameList :many
+SELECT 'user'::text AS kind, id, name FROM users WHERE id = ANY ($1::bigint[])
+UNION ALL SELECT 'key', id, name FROM keys WHERE id = ANY ($2::bigint[])
+UNION ALL SELECT 'token', id, name FROM api_tokens WHERE id = ANY ($3::bigint[])
+`
+
+type NameListParams struct {
+	Users  []int64
+	Keys   []int64
+	Tokens []int64
+}
+
+type NameListRow struct {
+	Kind string
+	ID   int64
+	Name string
+}
+
+func (q *Queries) NameList(ctx context.Context, arg NameListParams) ([]NameListRow, error) {
+	rows, err := q.db.Query(ctx, nameList, arg.Users, arg.Keys, arg.Tokens)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []NameListRow
+	for rows.Next() {
+		var i NameListRow
+		if err := rows.Scan(&i.Kind, &i.ID, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}

@@ -19,6 +19,17 @@ type ApiToken struct {
 	RevokedAt *time.Time
 }
 
+type Invitation struct {
+	ID        int64
+	AccountID int64
+	Email     string
+	Role      string
+	Hash      []byte
+	Mailed    bool
+	InvitedBy int64
+	ExpiresAt time.Time
+}
+
 type SignInAttempt struct {
 	Source    []byte
 	Attempts  int32
@@ -37,4 +48,5 @@ type User struct {
 	ErasedAt      *time.Time
 	SsoIssuer     *string
 	SsoSubject    *string
+	GuestOf       int64
 }

@@ -62,6 +62,8 @@ WITH ended_sessions AS (
     DELETE FROM sessions WHERE sessions.expires_at <= $1
 ), ended_links AS (
     DELETE FROM links WHERE links.expires_at <= $1
+), ended_invitations AS (
+    DELETE FROM invitations WHERE invitations.expires_at <= $1
 )
 DELETE FROM sign_in_attempts WHERE sign_in_attempts.expires_at <= $1
 `
@@ -80,6 +82,128 @@ func (q *Queries) InstallIsDemo(ctx context.Context) (bool, error) {
 	var demo bool
 	err := row.Scan(&demo)
 	return demo, err
+}
+
+const invitationDelete = `-- name: InvitationDelete :one
+DELETE FROM invitations WHERE id = $1 AND account_id = $2 RETURNING role
+`
+
+type InvitationDeleteParams struct {
+	ID        int64
+	AccountID int64
+}
+
+func (q *Queries) InvitationDelete(ctx context.Context, arg InvitationDeleteParams) (string, error) {
+	row := q.db.QueryRow(ctx, invitationDelete, arg.ID, arg.AccountID)
+	var role string
+	err := row.Scan(&role)
+	return role, err
+}
+
+const invitationDeleteByEmail = `-- name: InvitationDeleteByEmail :exec
+DELETE FROM invitations WHERE lower(email) = lower($1)
+`
+
+func (q *Queries) InvitationDeleteByEmail(ctx context.Context, email string) error {
+	_, err := q.db.Exec(ctx, invitationDeleteByEmail, email)
+	return err
+}
+
+const invitationList = `-- name: InvitationList :many
+SELECT i.id, i.account_id, i.email, i.role, i.hash, i.mailed, i.invited_by, i.expires_at, a.slug, a.name
+FROM invitations i
+JOIN accounts a ON a.id = i.account_id
+JOIN memberships m ON m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner'
+JOIN users u ON u.id = i.invited_by AND u.deactivated_at IS NULL
+WHERE (i.account_id = $1 OR i.hash = $2) AND i.expires_at > $3
+ORDER BY i.id
+`
+
+type InvitationListParams struct {
+	AccountID int64
+	Hash      []byte
+	Now       time.Time
+}
+
+type InvitationListRow struct {
+	Invitation Invitation
+	Slug       string
+	Name       string
+}
+
+// Only the live ones: an invitation ends when its maker stops being an owner.
+func (q *Queries) InvitationList(ctx context.Context, arg InvitationListParams) ([]InvitationListRow, error) {
+	rows, err := q.db.Query(ctx, invitationList, arg.AccountID, arg.Hash, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []InvitationListRow
+	for rows.Next() {
+		var i InvitationListRow
+		if err := rows.Scan(
+			&i.Invitation.ID,
+			&i.Invitation.AccountID,
+			&i.Invitation.Email,
+			&i.Invitation.Role,
+			&i.Invitation.Hash,
+			&i.Invitation.Mailed,
+			&i.Invitation.InvitedBy,
+			&i.Invitation.ExpiresAt,
+			&i.Slug,
+			&i.Name,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const invitationPut = `-- name: InvitationPut :one
+INSERT INTO invitations (account_id, email, role, hash, mailed, invited_by, expires_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7)
+ON CONFLICT (account_id, lower(email)) DO UPDATE SET
+    email = excluded.email, role = excluded.role, hash = excluded.hash, mailed = excluded.mailed,
+    invited_by = excluded.invited_by, expires_at = excluded.expires_at
+RETURNING id, account_id, email, role, hash, mailed, invited_by, expires_at
+`
+
+type InvitationPutParams struct {
+	AccountID int64
+	Email     string
+	Role      string
+	Hash      []byte
+	Mailed    bool
+	InvitedBy int64
+	ExpiresAt time.Time
+}
+
+func (q *Queries) InvitationPut(ctx context.Context, arg InvitationPutParams) (Invitation, error) {
+	row := q.db.QueryRow(ctx, invitationPut,
+		arg.AccountID,
+		arg.Email,
+		arg.Role,
+		arg.Hash,
+		arg.Mailed,
+		arg.InvitedBy,
+		arg.ExpiresAt,
+	)
+	var i Invitation
+	err := row.Scan(
+		&i.ID,
+		&i.AccountID,
+		&i.Email,
+		&i.Role,
+		&i.Hash,
+		&i.Mailed,
+		&i.InvitedBy,
+		&i.ExpiresAt,
+	)
+	return i, err
 }
 
 const linkDeleteByIssuer = `-- name: LinkDeleteByIssuer :exec
@@ -153,7 +277,7 @@ func (q *Queries) LinkIsLiveSetup(ctx context.Context, arg LinkIsLiveSetupParams
 }
 
 const memberList = `-- name: MemberList :many
-SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject, memberships.role FROM memberships JOIN users ON users.id = memberships.user_id
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject, users.guest_of, memberships.role FROM memberships JOIN users ON users.id = memberships.user_id
 WHERE memberships.account_id = $1 AND users.id > $2
 ORDER BY users.id LIMIT $3::bigint
 `
@@ -190,6 +314,7 @@ func (q *Queries) MemberList(ctx context.Context, arg MemberListParams) ([]Membe
 			&i.User.ErasedAt,
 			&i.User.SsoIssuer,
 			&i.User.SsoSubject,
+			&i.User.GuestOf,
 			&i.Role,
 		); err != nil {
 			return nil, err
@@ -388,6 +513,48 @@ func (q *Queries) SessionStart(ctx context.Context, arg SessionStartParams) (int
 	var user_id int64
 	err := row.Scan(&user_id)
 	return user_id, err
+}
+
+const teamCensus = `-- name: TeamCensus :one
+SELECT count(*) AS members,
+       count(*) FILTER (WHERE m.role = 'owner' AND u.deactivated_at IS NULL AND u.id <> $1::bigint) AS other_owners,
+       count(*) FILTER (WHERE lower(u.email) = lower($2::text)) AS with_email,
+       coalesce(min(m.role) FILTER (WHERE u.id = $1::bigint), '')::text AS role
+FROM memberships m JOIN users u ON u.id = m.user_id WHERE m.account_id = $3
+`
+
+type TeamCensusParams struct {
+	UserID    int64
+	Email     string
+	AccountID int64
+}
+
+type TeamCensusRow struct {
+	Members     int64
+	OtherOwners int64
+	WithEmail   int64
+	Role        string
+}
+
+func (q *Queries) TeamCensus(ctx context.Context, arg TeamCensusParams) (TeamCensusRow, error) {
+	row := q.db.QueryRow(ctx, teamCensus, arg.UserID, arg.Email, arg.AccountID)
+	var i TeamCensusRow
+	err := row.Scan(
+		&i.Members,
+		&i.OtherOwners,
+		&i.WithEmail,
+		&i.Role,
+	)
+	return i, err
+}
+
+const teamLock = `-- name: TeamLock :exec
+SELECT pg_advisory_xact_lock(hashtextextended('headroom team', $1::bigint))
+`
+
+func (q *Queries) TeamLock(ctx context.Context, accountID int64) error {
+	_, err := q.db.Exec(ctx, teamLock, accountID)
+	return err
 }
 
 const tokenGet = `-- name: TokenGet :one
@@ -592,7 +759,7 @@ func (q *Queries) UserExists(ctx context.Context) (bool, error) {
 }
 
 const userGet = `-- name: UserGet :one
-SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE id = $1
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users WHERE id = $1
 `
 
 func (q *Queries) UserGet(ctx context.Context, id int64) (User, error) {
@@ -610,12 +777,13 @@ func (q *Queries) UserGet(ctx context.Context, id int64) (User, error) {
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
 const userGetByEmail = `-- name: UserGetByEmail :one
-SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE lower(email) = lower($1) AND erased_at IS NULL
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users WHERE lower(email) = lower($1) AND guest_of = 0 AND erased_at IS NULL
 `
 
 func (q *Queries) UserGetByEmail(ctx context.Context, email string) (User, error) {
@@ -633,12 +801,13 @@ func (q *Queries) UserGetByEmail(ctx context.Context, email string) (User, error
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
 const userGetByLink = `-- name: UserGetByLink :one
-SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject FROM links JOIN users ON users.id = links.user_id
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject, users.guest_of FROM links JOIN users ON users.id = links.user_id
 WHERE links.hash = $1 AND links.purpose = $2 AND links.expires_at > $3 AND users.deactivated_at IS NULL
 `
 
@@ -663,12 +832,13 @@ func (q *Queries) UserGetByLink(ctx context.Context, arg UserGetByLinkParams) (U
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
 const userGetBySession = `-- name: UserGetBySession :one
-SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject FROM sessions JOIN users ON users.id = sessions.user_id
+SELECT users.id, users.email, users.name, users.role, users.password_hash, users.created_at, users.signed_in_at, users.deactivated_at, users.erased_at, users.sso_issuer, users.sso_subject, users.guest_of FROM sessions JOIN users ON users.id = sessions.user_id
 WHERE sessions.hash = $1 AND sessions.expires_at > $2
 `
 
@@ -692,15 +862,27 @@ func (q *Queries) UserGetBySession(ctx context.Context, arg UserGetBySessionPara
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
+const userGuestExists = `-- name: UserGuestExists :one
+SELECT EXISTS (SELECT FROM users WHERE guest_of <> 0)
+`
+
+func (q *Queries) UserGuestExists(ctx context.Context) (bool, error) {
+	row := q.db.QueryRow(ctx, userGuestExists)
+	var exists bool
+	err := row.Scan(&exists)
+	return exists, err
+}
+
 const userInsert = `-- name: UserInsert :one
-INSERT INTO users (email, name, role, password_hash, created_at)
-VALUES ($1, $2, $3, $4, $5)
-ON CONFLICT (lower(email)) WHERE erased_at IS NULL DO NOTHING
-RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject
+INSERT INTO users (email, name, role, password_hash, guest_of, created_at)
+VALUES ($1, $2, $3, $4, $5, $6)
+ON CONFLICT (lower(email), guest_of) WHERE erased_at IS NULL DO NOTHING
+RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of
 `
 
 type UserInsertParams struct {
@@ -708,6 +890,7 @@ type UserInsertParams struct {
 	Name         string
 	Role         string
 	PasswordHash *string
+	GuestOf      int64
 	CreatedAt    time.Time
 }
 
@@ -717,6 +900,7 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (User, e
 		arg.Name,
 		arg.Role,
 		arg.PasswordHash,
+		arg.GuestOf,
 		arg.CreatedAt,
 	)
 	var i User
@@ -732,12 +916,13 @@ func (q *Queries) UserInsert(ctx context.Context, arg UserInsertParams) (User, e
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
 const userList = `-- name: UserList :many
-SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users
 WHERE id > $1 AND ($2::text[] IS NULL OR role = ANY ($2::text[]))
   AND erased_at IS NULL AND ($3::boolean OR deactivated_at IS NULL)
   AND ($4::text = '' OR lower(name || ' ' || email) LIKE lower($4::text))
@@ -779,6 +964,45 @@ func (q *Queries) UserList(ctx context.Context, arg UserListParams) ([]User, err
 			&i.ErasedAt,
 			&i.SsoIssuer,
 			&i.SsoSubject,
+			&i.GuestOf,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const userListByEmail = `-- name: UserListByEmail :many
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users WHERE lower(email) = lower($1) AND erased_at IS NULL ORDER BY guest_of <> 0, id DESC
+`
+
+// Whoever has the email comes before the guests who go by it.
+func (q *Queries) UserListByEmail(ctx context.Context, email string) ([]User, error) {
+	rows, err := q.db.Query(ctx, userListByEmail, email)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []User
+	for rows.Next() {
+		var i User
+		if err := rows.Scan(
+			&i.ID,
+			&i.Email,
+			&i.Name,
+			&i.Role,
+			&i.PasswordHash,
+			&i.CreatedAt,
+			&i.SignedInAt,
+			&i.DeactivatedAt,
+			&i.ErasedAt,
+			&i.SsoIssuer,
+			&i.SsoSubject,
+			&i.GuestOf,
 		); err != nil {
 			return nil, err
 		}
@@ -820,7 +1044,7 @@ func (q *Queries) UserListNames(ctx context.Context, ids []int64) ([]UserListNam
 }
 
 const userLock = `-- name: UserLock :one
-SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) UserLock(ctx context.Context, id int64) (User, error) {
@@ -838,14 +1062,15 @@ func (q *Queries) UserLock(ctx context.Context, id int64) (User, error) {
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
 
 const userLockForSSO = `-- name: UserLockForSSO :one
-SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject FROM users
+SELECT id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of FROM users
 WHERE (sso_issuer = $1::text AND sso_subject = $2::text)
-   OR (lower(email) = lower($3::text) AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM $1::text)
+   OR (lower(email) = lower($3::text) AND guest_of = 0 AND erased_at IS NULL AND sso_issuer IS DISTINCT FROM $1::text)
 ORDER BY sso_issuer IS DISTINCT FROM $1::text LIMIT 1
 FOR NO KEY UPDATE
 `
@@ -872,6 +1097,7 @@ func (q *Queries) UserLockForSSO(ctx context.Context, arg UserLockForSSOParams) 
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }
@@ -959,8 +1185,8 @@ func (q *Queries) UserSetPassword(ctx context.Context, arg UserSetPasswordParams
 
 const userUpdate = `-- name: UserUpdate :one
 UPDATE users SET email = $1, name = $2, role = $3, password_hash = $4, signed_in_at = $5,
-    deactivated_at = $6, erased_at = $7, sso_issuer = $8, sso_subject = $9
-WHERE id = $10 RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject
+    deactivated_at = $6, erased_at = $7, sso_issuer = $8, sso_subject = $9, guest_of = $10
+WHERE id = $11 RETURNING id, email, name, role, password_hash, created_at, signed_in_at, deactivated_at, erased_at, sso_issuer, sso_subject, guest_of
 `
 
 type UserUpdateParams struct {
@@ -973,6 +1199,7 @@ type UserUpdateParams struct {
 	ErasedAt      *time.Time
 	SsoIssuer     *string
 	SsoSubject    *string
+	GuestOf       int64
 	ID            int64
 }
 
@@ -987,6 +1214,7 @@ func (q *Queries) UserUpdate(ctx context.Context, arg UserUpdateParams) (User, e
 		arg.ErasedAt,
 		arg.SsoIssuer,
 		arg.SsoSubject,
+		arg.GuestOf,
 		arg.ID,
 	)
 	var i User
@@ -1002,6 +1230,7 @@ func (q *Queries) UserUpdate(ctx context.Context, arg UserUpdateParams) (User, e
 		&i.ErasedAt,
 		&i.SsoIssuer,
 		&i.SsoSubject,
+		&i.GuestOf,
 	)
 	return i, err
 }

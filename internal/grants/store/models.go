@@ -21,6 +21,7 @@ type BurstTier struct {
 	Price           *string
 	Currency        string
 	NeedsApproval   bool
+	Offered         bool
 	Archived        bool
 	Revision        int64
 }
@@ -61,5 +62,8 @@ type GrantRequest struct {
 	AnsweredBy  *int64
 	AnsweredAt  *time.Time
 	Note        string
+	Reply       string
+	ReferredBy  *int64
+	Referral    string
 	GrantID     *int64
 }

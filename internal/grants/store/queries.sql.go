@@ -520,8 +520,8 @@ func (q *Queries) KeyGetRevoked(ctx context.Context, arg KeyGetRevokedParams) (*
 
 const requestAnswer = `-- name: RequestAnswer :exec
 UPDATE grant_requests
-SET state = $1, answered_by = $2, answered_at = $3::timestamptz, note = $4, grant_id = $5
-WHERE id = $6
+SET state = $1, answered_by = $2, answered_at = $3::timestamptz, note = $4, reply = $5, grant_id = $6
+WHERE id = $7
 `
 
 type RequestAnswerParams struct {
@@ -529,6 +529,7 @@ type RequestAnswerParams struct {
 	AnsweredBy *int64
 	Now        time.Time
 	Note       string
+	Reply      string
 	GrantID    *int64
 	ID         int64
 }
@@ -539,14 +540,39 @@ func (q *Queries) RequestAnswer(ctx context.Context, arg RequestAnswerParams) er
 		arg.AnsweredBy,
 		arg.Now,
 		arg.Note,
+		arg.Reply,
 		arg.GrantID,
 		arg.ID,
 	)
 	return err
 }
 
+const requestCountAsked = `-- name: RequestCountAsked :one
+SELECT count(*) FILTER (WHERE state = 'waiting' AND coalesce(expires_at, 'infinity') > $1::timestamptz) AS waiting,
+       count(*) FILTER (WHERE created_at > $2::timestamptz) AS recent
+FROM grant_requests WHERE account_id = $3 AND cause = 'partner_asked'
+`
+
+type RequestCountAskedParams struct {
+	Now       time.Time
+	Since     time.Time
+	AccountID int64
+}
+
+type RequestCountAskedRow struct {
+	Waiting int64
+	Recent  int64
+}
+
+func (q *Queries) RequestCountAsked(ctx context.Context, arg RequestCountAskedParams) (RequestCountAskedRow, error) {
+	row := q.db.QueryRow(ctx, requestCountAsked, arg.Now, arg.Since, arg.AccountID)
+	var i RequestCountAskedRow
+	err := row.Scan(&i.Waiting, &i.Recent)
+	return i, err
+}
+
 const requestGet = `-- name: RequestGet :one
-SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.reply, r.referred_by, r.referral, r.grant_id, a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE r.id = $1
 `
@@ -575,6 +601,9 @@ func (q *Queries) RequestGet(ctx context.Context, id int64) (RequestGetRow, erro
 		&i.GrantRequest.AnsweredBy,
 		&i.GrantRequest.AnsweredAt,
 		&i.GrantRequest.Note,
+		&i.GrantRequest.Reply,
+		&i.GrantRequest.ReferredBy,
+		&i.GrantRequest.Referral,
 		&i.GrantRequest.GrantID,
 		&i.Slug,
 		&i.Name,
@@ -618,18 +647,20 @@ func (q *Queries) RequestInsert(ctx context.Context, arg RequestInsertParams) (i
 }
 
 const requestList = `-- name: RequestList :many
-SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.reply, r.referred_by, r.referral, r.grant_id, a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE ($1::bigint = 0 OR r.account_id = $1)
-  AND ($2::boolean IS NULL
-       OR $2 = (r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $3::timestamptz))
-  AND ($4::bigint = 0 OR r.id < $4)
+  AND ($2::text = '' OR r.cause = $2::text)
+  AND ($3::boolean IS NULL
+       OR $3 = (r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $4::timestamptz))
+  AND ($5::bigint = 0 OR r.id < $5)
 ORDER BY r.id DESC
-LIMIT $5::bigint
+LIMIT $6::bigint
 `
 
 type RequestListParams struct {
 	AccountID int64
+	Cause     string
 	Waiting   *bool
 	Now       time.Time
 	After     int64
@@ -645,6 +676,7 @@ type RequestListRow struct {
 func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]RequestListRow, error) {
 	rows, err := q.db.Query(ctx, requestList,
 		arg.AccountID,
+		arg.Cause,
 		arg.Waiting,
 		arg.Now,
 		arg.After,
@@ -672,6 +704,9 @@ func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]Req
 			&i.GrantRequest.AnsweredBy,
 			&i.GrantRequest.AnsweredAt,
 			&i.GrantRequest.Note,
+			&i.GrantRequest.Reply,
+			&i.GrantRequest.ReferredBy,
+			&i.GrantRequest.Referral,
 			&i.GrantRequest.GrantID,
 			&i.Slug,
 			&i.Name,
@@ -687,7 +722,7 @@ func (q *Queries) RequestList(ctx context.Context, arg RequestListParams) ([]Req
 }
 
 const requestListWaiting = `-- name: RequestListWaiting :many
-SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.grant_id, a.slug, a.name
+SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.reply, r.referred_by, r.referral, r.grant_id, a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $1::timestamptz
   AND ($2::bigint[] IS NULL OR r.account_id = ANY($2::bigint[]))
@@ -729,6 +764,9 @@ func (q *Queries) RequestListWaiting(ctx context.Context, arg RequestListWaiting
 			&i.GrantRequest.AnsweredBy,
 			&i.GrantRequest.AnsweredAt,
 			&i.GrantRequest.Note,
+			&i.GrantRequest.Reply,
+			&i.GrantRequest.ReferredBy,
+			&i.GrantRequest.Referral,
 			&i.GrantRequest.GrantID,
 			&i.Slug,
 			&i.Name,
@@ -752,8 +790,31 @@ func (q *Queries) RequestLock(ctx context.Context, id int64) error {
 	return err
 }
 
+const requestRefer = `-- name: RequestRefer :exec
+UPDATE grant_requests SET referred_by = $1, referral = $2, note = $3, reply = $4 WHERE id = $5
+`
+
+type RequestReferParams struct {
+	ReferredBy *int64
+	Referral   string
+	Note       string
+	Reply      string
+	ID         int64
+}
+
+func (q *Queries) RequestRefer(ctx context.Context, arg RequestReferParams) error {
+	_, err := q.db.Exec(ctx, requestRefer,
+		arg.ReferredBy,
+		arg.Referral,
+		arg.Note,
+		arg.Reply,
+		arg.ID,
+	)
+	return err
+}
+
 const tierGet = `-- name: TierGet :one
-SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision FROM burst_tiers WHERE slug = $1
+SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, offered, archived, revision FROM burst_tiers WHERE slug = $1
 `
 
 func (q *Queries) TierGet(ctx context.Context, slug string) (BurstTier, error) {
@@ -772,6 +833,7 @@ func (q *Queries) TierGet(ctx context.Context, slug string) (BurstTier, error) {
 		&i.Price,
 		&i.Currency,
 		&i.NeedsApproval,
+		&i.Offered,
 		&i.Archived,
 		&i.Revision,
 	)
@@ -779,7 +841,7 @@ func (q *Queries) TierGet(ctx context.Context, slug string) (BurstTier, error) {
 }
 
 const tierList = `-- name: TierList :many
-SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision FROM burst_tiers WHERE $1::boolean OR NOT archived ORDER BY archived, id
+SELECT id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, offered, archived, revision FROM burst_tiers WHERE $1::boolean OR NOT archived ORDER BY archived, id
 `
 
 func (q *Queries) TierList(ctx context.Context, withArchived bool) ([]BurstTier, error) {
@@ -804,6 +866,7 @@ func (q *Queries) TierList(ctx context.Context, withArchived bool) ([]BurstTier,
 			&i.Price,
 			&i.Currency,
 			&i.NeedsApproval,
+			&i.Offered,
 			&i.Archived,
 			&i.Revision,
 		); err != nil {
@@ -828,15 +891,15 @@ func (q *Queries) TierLockAll(ctx context.Context) error {
 
 const tierPut = `-- name: TierPut :one
 INSERT INTO burst_tiers (slug, name, description, burst_tokens, refill_milli, lifts, extra_units,
-                         duration_seconds, price, currency, needs_approval, archived)
+                         duration_seconds, price, currency, needs_approval, offered, archived)
 VALUES ($1, $2, $3, $4, $5, $6, $7,
-        $8, $9, $10, $11, $12)
+        $8, $9, $10, $11, $12, $13)
 ON CONFLICT (slug) DO UPDATE SET
     name = excluded.name, description = excluded.description, burst_tokens = excluded.burst_tokens,
     refill_milli = excluded.refill_milli, lifts = excluded.lifts, extra_units = excluded.extra_units,
     duration_seconds = excluded.duration_seconds, price = excluded.price, currency = excluded.currency,
-    needs_approval = excluded.needs_approval, archived = excluded.archived, revision = burst_tiers.revision + 1
-RETURNING id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, archived, revision
+    needs_approval = excluded.needs_approval, offered = excluded.offered, archived = excluded.archived, revision = burst_tiers.revision + 1
+RETURNING id, slug, name, description, burst_tokens, refill_milli, lifts, extra_units, duration_seconds, price, currency, needs_approval, offered, archived, revision
 `
 
 type TierPutParams struct {
@@ -851,6 +914,7 @@ type TierPutParams struct {
 	Price           *string
 	Currency        string
 	NeedsApproval   bool
+	Offered         bool
 	Archived        bool
 }
 
@@ -867,6 +931,7 @@ func (q *Queries) TierPut(ctx context.Context, arg TierPutParams) (BurstTier, er
 		arg.Price,
 		arg.Currency,
 		arg.NeedsApproval,
+		arg.Offered,
 		arg.Archived,
 	)
 	var i BurstTier
@@ -883,6 +948,7 @@ func (q *Queries) TierPut(ctx context.Context, arg TierPutParams) (BurstTier, er
 		&i.Price,
 		&i.Currency,
 		&i.NeedsApproval,
+		&i.Offered,
 		&i.Archived,
 		&i.Revision,
 	)

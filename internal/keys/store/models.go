@@ -15,6 +15,7 @@ type Key struct {
 	Prefix     string
 	ExpiresAt  *time.Time
 	Cap        *int64
+	StaffCap   *int64
 	EverCapped bool
 	CreatedAt  time.Time
 	RevokedAt  *time.Time

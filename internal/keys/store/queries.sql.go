@@ -21,8 +21,25 @@ func (q *Queries) AccountExists(ctx context.Context, id int64) (bool, error) {
 	return exists, err
 }
 
+const keyCensus = `-- name: KeyCensus :one
+SELECT count(*) FILTER (WHERE revoked_at IS NULL) AS unrevoked, count(staff_cap) AS staff_capped
+FROM keys WHERE account_id = $1
+`
+
+type KeyCensusRow struct {
+	Unrevoked   int64
+	StaffCapped int64
+}
+
+func (q *Queries) KeyCensus(ctx context.Context, accountID int64) (KeyCensusRow, error) {
+	row := q.db.QueryRow(ctx, keyCensus, accountID)
+	var i KeyCensusRow
+	err := row.Scan(&i.Unrevoked, &i.StaffCapped)
+	return i, err
+}
+
 const keyGet = `-- name: KeyGet :one
-SELECT id, account_id, name, prefix, expires_at, cap, ever_capped, created_at, revoked_at FROM keys WHERE id = $1
+SELECT id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at FROM keys WHERE id = $1
 `
 
 func (q *Queries) KeyGet(ctx context.Context, id int64) (Key, error) {
@@ -35,6 +52,7 @@ func (q *Queries) KeyGet(ctx context.Context, id int64) (Key, error) {
 		&i.Prefix,
 		&i.ExpiresAt,
 		&i.Cap,
+		&i.StaffCap,
 		&i.EverCapped,
 		&i.CreatedAt,
 		&i.RevokedAt,
@@ -43,9 +61,9 @@ func (q *Queries) KeyGet(ctx context.Context, id int64) (Key, error) {
 }
 
 const keyInsert = `-- name: KeyInsert :one
-INSERT INTO keys (account_id, name, prefix, expires_at, cap, ever_capped, created_at)
-VALUES ($1, $2, $3, $4, $5, $6, $7)
-RETURNING id, account_id, name, prefix, expires_at, cap, ever_capped, created_at, revoked_at
+INSERT INTO keys (account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at)
+VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+RETURNING id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at
 `
 
 type KeyInsertParams struct {
@@ -54,6 +72,7 @@ type KeyInsertParams struct {
 	Prefix     string
 	ExpiresAt  *time.Time
 	Cap        *int64
+	StaffCap   *int64
 	EverCapped bool
 	CreatedAt  time.Time
 }
@@ -65,6 +84,7 @@ func (q *Queries) KeyInsert(ctx context.Context, arg KeyInsertParams) (Key, erro
 		arg.Prefix,
 		arg.ExpiresAt,
 		arg.Cap,
+		arg.StaffCap,
 		arg.EverCapped,
 		arg.CreatedAt,
 	)
@@ -76,6 +96,7 @@ func (q *Queries) KeyInsert(ctx context.Context, arg KeyInsertParams) (Key, erro
 		&i.Prefix,
 		&i.ExpiresAt,
 		&i.Cap,
+		&i.StaffCap,
 		&i.EverCapped,
 		&i.CreatedAt,
 		&i.RevokedAt,
@@ -84,20 +105,27 @@ func (q *Queries) KeyInsert(ctx context.Context, arg KeyInsertParams) (Key, erro
 }
 
 const keyListByAccount = `-- name: KeyListByAccount :many
-SELECT id, account_id, name, prefix, expires_at, cap, ever_capped, created_at, revoked_at FROM keys
+SELECT id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at FROM keys
 WHERE account_id = $1 AND ($2::bigint = 0 OR id < $2)
+  AND ($3::text = '' OR strpos(lower(name || ' ' || prefix), lower($3::text)) > 0)
 ORDER BY id DESC
-LIMIT $3::bigint
+LIMIT $4::bigint
 `
 
 type KeyListByAccountParams struct {
 	AccountID int64
 	After     int64
+	Search    string
 	Most      int64
 }
 
 func (q *Queries) KeyListByAccount(ctx context.Context, arg KeyListByAccountParams) ([]Key, error) {
-	rows, err := q.db.Query(ctx, keyListByAccount, arg.AccountID, arg.After, arg.Most)
+	rows, err := q.db.Query(ctx, keyListByAccount,
+		arg.AccountID,
+		arg.After,
+		arg.Search,
+		arg.Most,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -112,6 +140,47 @@ func (q *Queries) KeyListByAccount(ctx context.Context, arg KeyListByAccountPara
 			&i.Prefix,
 			&i.ExpiresAt,
 			&i.Cap,
+			&i.StaffCap,
+			&i.EverCapped,
+			&i.CreatedAt,
+			&i.RevokedAt,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const keyListByID = `-- name: KeyListByID :many
+SELECT id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at FROM keys WHERE account_id = $1 AND id = ANY($2::bigint[])
+`
+
+type KeyListByIDParams struct {
+	AccountID int64
+	Ids       []int64
+}
+
+func (q *Queries) KeyListByID(ctx context.Context, arg KeyListByIDParams) ([]Key, error) {
+	rows, err := q.db.Query(ctx, keyListByID, arg.AccountID, arg.Ids)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []Key
+	for rows.Next() {
+		var i Key
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.Name,
+			&i.Prefix,
+			&i.ExpiresAt,
+			&i.Cap,
+			&i.StaffCap,
 			&i.EverCapped,
 			&i.CreatedAt,
 			&i.RevokedAt,
@@ -156,7 +225,7 @@ func (q *Queries) KeyListNames(ctx context.Context, ids []int64) ([]KeyListNames
 }
 
 const keyLock = `-- name: KeyLock :one
-SELECT id, account_id, name, prefix, expires_at, cap, ever_capped, created_at, revoked_at FROM keys WHERE id = $1 FOR NO KEY UPDATE
+SELECT id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at FROM keys WHERE id = $1 FOR NO KEY UPDATE
 `
 
 func (q *Queries) KeyLock(ctx context.Context, id int64) (Key, error) {
@@ -169,6 +238,7 @@ func (q *Queries) KeyLock(ctx context.Context, id int64) (Key, error) {
 		&i.Prefix,
 		&i.ExpiresAt,
 		&i.Cap,
+		&i.StaffCap,
 		&i.EverCapped,
 		&i.CreatedAt,
 		&i.RevokedAt,
@@ -178,9 +248,9 @@ func (q *Queries) KeyLock(ctx context.Context, id int64) (Key, error) {
 
 const keyUpdate = `-- name: KeyUpdate :exec
 UPDATE keys
-SET name = $1, prefix = $2, expires_at = $3, cap = $4,
-    ever_capped = $5, revoked_at = $6
-WHERE id = $7
+SET name = $1, prefix = $2, expires_at = $3, cap = $4, staff_cap = $5,
+    ever_capped = $6, revoked_at = $7
+WHERE id = $8
 `
 
 type KeyUpdateParams struct {
@@ -188,6 +258,7 @@ type KeyUpdateParams struct {
 	Prefix     string
 	ExpiresAt  *time.Time
 	Cap        *int64
+	StaffCap   *int64
 	EverCapped bool
 	RevokedAt  *time.Time
 	ID         int64
@@ -199,6 +270,7 @@ func (q *Queries) KeyUpdate(ctx context.Context, arg KeyUpdateParams) error {
 		arg.Prefix,
 		arg.ExpiresAt,
 		arg.Cap,
+		arg.StaffCap,
 		arg.EverCapped,
 		arg.RevokedAt,
 		arg.ID,

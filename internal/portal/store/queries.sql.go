@@ -11,52 +11,65 @@ import (
 )
 
 const brandGet = `-- name: BrandGet :one
-SELECT name, accent, logo_version FROM brand
+SELECT name, accent, api_url, logo_version FROM brand
 `
 
 type BrandGetRow struct {
 	Name        string
 	Accent      string
+	ApiUrl      string
 	LogoVersion string
 }
 
 func (q *Queries) BrandGet(ctx context.Context) (BrandGetRow, error) {
 	row := q.db.QueryRow(ctx, brandGet)
 	var i BrandGetRow
-	err := row.Scan(&i.Name, &i.Accent, &i.LogoVersion)
+	err := row.Scan(
+		&i.Name,
+		&i.Accent,
+		&i.ApiUrl,
+		&i.LogoVersion,
+	)
 	return i, err
 }
 
 const brandLock = `-- name: BrandLock :one
 INSERT INTO brand DEFAULT VALUES
 ON CONFLICT (singleton) DO UPDATE SET singleton = true
-RETURNING name, accent, logo_version
+RETURNING name, accent, api_url, logo_version
 `
 
 type BrandLockRow struct {
 	Name        string
 	Accent      string
+	ApiUrl      string
 	LogoVersion string
 }
 
 func (q *Queries) BrandLock(ctx context.Context) (BrandLockRow, error) {
 	row := q.db.QueryRow(ctx, brandLock)
 	var i BrandLockRow
-	err := row.Scan(&i.Name, &i.Accent, &i.LogoVersion)
+	err := row.Scan(
+		&i.Name,
+		&i.Accent,
+		&i.ApiUrl,
+		&i.LogoVersion,
+	)
 	return i, err
 }
 
 const brandUpdate = `-- name: BrandUpdate :exec
-UPDATE brand SET name = $1, accent = $2
+UPDATE brand SET name = $1, accent = $2, api_url = $3
 `
 
 type BrandUpdateParams struct {
 	Name   string
 	Accent string
+	ApiUrl string
 }
 
 func (q *Queries) BrandUpdate(ctx context.Context, arg BrandUpdateParams) error {
-	_, err := q.db.Exec(ctx, brandUpdate, arg.Name, arg.Accent)
+	_, err := q.db.Exec(ctx, brandUpdate, arg.Name, arg.Accent, arg.ApiUrl)
 	return err
 }
 

@@ -59,7 +59,7 @@ func TestEveryPageOfANewInstall(t *testing.T) {
 	b.open("/accounts/acme")
 	b.inspect("empty/manager-new-account")
 	become(t, node, b, person("partner", "acme"))
-	s.visit(b, "partner", 1, "/")
+	s.visit(b, "partner", 10, "/")
 }
 
 // longNames holds each text that people type, and how long it may be.
@@ -89,7 +89,7 @@ func (s sweep) visitDemo(b *browser, node *apptest.Node) {
 	for _, as := range []struct {
 		role   string
 		routes int
-	}{{"admin", 50}, {"manager", 20}, {"partner", 1}} {
+	}{{"admin", 50}, {"manager", 20}, {"partner", 14}} {
 		link := regexp.MustCompile(as.role + ` +http://[^/]+(\S+)`).FindStringSubmatch(node.Output.String())
 		require.NotNil(b.t, link, "the demo printed no link for the %s", as.role)
 		b.open(link[1])

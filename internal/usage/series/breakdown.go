@@ -9,7 +9,6 @@ import (
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/usage/series/store"
 )
 
 // Breakdown is an account's usage three ways, each with the largest first.
@@ -33,27 +32,12 @@ const NoKey = "recorded usage"
 
 // Breakdown returns the usage of the days that Days returns for the same range.
 func (s *Service) Breakdown(ctx context.Context, actor access.Actor, account *accounts.Account, r Range) (Breakdown, error) {
-	sp, err := s.readable(actor, account, r, MaxDays)
-	if err != nil {
-		return Breakdown{}, err
-	}
-	first, last := sp.days()
-	rows, err := s.rows(ctx, sp, store.SeriesListParams{
-		AccountID: account.ID, Grain: daily.id, FirstBucket: first, LastBucket: last, WithBreakdown: true,
-	})
-	if err != nil {
-		return Breakdown{}, err
-	}
-	var (
-		breakdown Breakdown
-		sum       tally
-	)
-	for _, row := range rows {
-		breakdown.Total.Add(figuresOfRow(row))
-		if err := sum.add(row.Breakdown); err != nil {
-			return Breakdown{}, err
-		}
-	}
+	t, err := s.Timeline(ctx, actor, account, Query{Range: r, Step: Daily, Split: SplitLimit})
+	return t.Breakdown, err
+}
+
+// breakdownOf names what a tally holds. A partner is told of no shadow limit.
+func (s *Service) breakdownOf(ctx context.Context, actor access.Actor, sum *tally, total Figures) (Breakdown, error) {
 	keyNames, err := keys.Names(ctx, s.store.DB(ctx), sum.ids(byKey))
 	if err != nil {
 		return Breakdown{}, err
@@ -63,10 +47,10 @@ func (s *Service) Breakdown(ctx context.Context, actor access.Actor, account *ac
 		return Breakdown{}, err
 	}
 	keyNames[0] = NoKey
-	breakdown.Keys = sum.parts(byKey, keyNames)
-	breakdown.Endpoints = sum.parts(byEndpoint, endpointNames)
-	breakdown.Refusals = sum.refusals()
-	return breakdown, nil
+	return Breakdown{
+		Total: total, Keys: sum.parts(byKey, keyNames), Endpoints: sum.parts(byEndpoint, endpointNames),
+		Refusals: slices.DeleteFunc(sum.refusals(), func(r Refusal) bool { return r.Refused+r.Observed == 0 && !actor.Can(access.Read) }),
+	}, nil
 }
 
 // of returns the shares of one dimension that have not cancelled out.

@@ -2,15 +2,17 @@ package series
 
 import (
 	"context"
+	"slices"
 	"sort"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/usage/series/store"
 )
 
-// Point is one day or one hour.
+// Point is one hour, day or period.
 type Point struct {
 	// Start is in the account's time zone.
 	Start time.Time `json:"start"`
@@ -21,32 +23,59 @@ type Point struct {
 // and in order: idle and future days too. For a period, its first and last day
 // hold only that period's usage, so the days sum to its totals.
 func (s *Service) Days(ctx context.Context, actor access.Actor, account *accounts.Account, r Range) ([]Point, error) {
-	sp, err := s.readable(actor, account, r, MaxDays)
-	if err != nil {
-		return nil, err
-	}
-	first, last := sp.days()
-	rows, err := s.rows(ctx, sp, store.SeriesListParams{AccountID: account.ID, Grain: daily.id, FirstBucket: first, LastBucket: last})
-	if err != nil {
-		return nil, err
-	}
-	var points []Point
-	for day := first; day <= last; day += daySeconds {
-		points = append(points, Point{Start: dayStart(day, sp.zone)})
-	}
-	for _, row := range rows {
-		points[(min(max(row.Bucket, first), last)-first)/daySeconds].Add(figuresOfRow(row))
-	}
-	return points, nil
+	t, err := s.Timeline(ctx, actor, account, Query{Range: r, Step: Daily})
+	return t.Points, err
 }
 
 // Hours is like Days, by the hours of the account's clocks. Hours are kept for
 // 45 days, and read as idle after that.
 func (s *Service) Hours(ctx context.Context, actor access.Actor, account *accounts.Account, r Range) ([]Point, error) {
-	sp, err := s.readable(actor, account, r, MaxDaysOfHours)
-	if err != nil {
-		return nil, err
+	t, err := s.Timeline(ctx, actor, account, Query{Range: r, Step: Hourly})
+	return t.Points, err
+}
+
+// grid is the empty points of a span, the rows that fill them, and which point
+// each row belongs to: -1 for none.
+type grid struct {
+	points []Point
+	params store.SeriesListParams
+	place  func(*store.SeriesListRow) int
+}
+
+func (sp span) dayGrid() grid {
+	first, last := sp.days()
+	g := grid{
+		params: store.SeriesListParams{Grain: daily.id, FirstBucket: first, LastBucket: last},
+		place: func(row *store.SeriesListRow) int {
+			return int((min(max(row.Bucket, first), last) - first) / daySeconds)
+		},
 	}
+	for day := first; day <= last; day += daySeconds {
+		g.points = append(g.points, Point{Start: dayStart(day, sp.zone)})
+	}
+	return g
+}
+
+// periodGrid has every period that overlaps the span, whole.
+func (sp span) periodGrid(calendar period.Calendar) grid {
+	// The margin covers a change of zone, and a settlement after the period's end.
+	const margin = 2 * daySeconds
+	periods := calendar.Between(sp.from, sp.to)
+	g := grid{
+		params: store.SeriesListParams{
+			Grain: daily.id, FirstBucket: periods[0].Start.Unix() - margin, LastBucket: periods[len(periods)-1].End.Unix() + margin,
+		},
+		place: func(row *store.SeriesListRow) int {
+			return slices.IndexFunc(periods, func(p period.Period) bool { return p.Start.Unix() == row.Period })
+		},
+	}
+	for _, p := range periods {
+		g.points = append(g.points, Point{Start: p.Start.In(calendar.Zone(p.Start))})
+	}
+	return g
+}
+
+func (sp span) hourGrid() grid {
 	hourStarts := func(quarter int64) bool { return time.Unix(quarter, 0).In(sp.zone).Minute() < quarterSeconds/60 }
 	first := quarterOf(sp.from.Unix())
 	for !hourStarts(first) {
@@ -59,15 +88,13 @@ func (s *Service) Hours(ctx context.Context, actor access.Actor, account *accoun
 			points = append(points, Point{Start: time.Unix(end, 0).In(sp.zone)})
 		}
 	}
-	rows, err := s.rows(ctx, sp, store.SeriesListParams{AccountID: account.ID, Grain: quarterly.id, FirstBucket: first, LastBucket: end - 1})
-	if err != nil {
-		return nil, err
+	return grid{
+		points: points,
+		params: store.SeriesListParams{Grain: quarterly.id, FirstBucket: first, LastBucket: end - 1},
+		place: func(row *store.SeriesListRow) int {
+			return max(sort.Search(len(points), func(i int) bool { return points[i].Start.Unix() > row.Bucket })-1, 0)
+		},
 	}
-	for _, row := range rows {
-		next := sort.Search(len(points), func(i int) bool { return points[i].Start.Unix() > row.Bucket })
-		points[max(next-1, 0)].Add(figuresOfRow(row))
-	}
-	return points, nil
 }
 
 func (s *Service) readable(actor access.Actor, account *accounts.Account, r Range, mostDays int) (span, error) {

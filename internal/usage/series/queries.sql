@@ -52,7 +52,7 @@ ON CONFLICT (account_id, grain, bucket, period) DO UPDATE SET
     breakdown = excluded.breakdown;
 
 -- name: SeriesList :many
-SELECT bucket, requests, refused, observed, shadowed, included, granted, overage, unbilled,
+SELECT bucket, period, requests, refused, observed, shadowed, included, granted, overage, unbilled,
        (CASE WHEN @with_breakdown::boolean THEN breakdown END)::bytea AS breakdown
 FROM usage_series
 WHERE account_id = @account_id AND grain = @grain AND bucket BETWEEN @first_bucket AND @last_bucket
@@ -102,3 +102,10 @@ SELECT account_id, to_char(to_timestamp(max(bucket)) AT TIME ZONE 'UTC', 'YYYY-M
 FROM usage_series
 WHERE account_id = ANY (@accounts::bigint[]) AND grain = @grain AND bucket >= @first_bucket AND bucket < @end_bucket
 GROUP BY account_id, width_bucket(bucket, @month_starts::bigint[]);
+
+-- name: KeyActivityAdd :exec
+INSERT INTO key_activity AS a (key_id, minute) SELECT unnest(@keys::bigint[]), unnest(@minutes::bigint[])
+ON CONFLICT (key_id) DO UPDATE SET minute = excluded.minute WHERE a.minute < excluded.minute;
+
+-- name: KeyActivityList :many
+SELECT key_id, minute FROM key_activity WHERE key_id = ANY (@keys::bigint[]);

@@ -61,10 +61,11 @@ func (s *Service) rollUpBatch(ctx context.Context, tx pgx.Tx, lastID int64) (boo
 	if err != nil || len(details) == 0 {
 		return false, err
 	}
-	quarters, active := additions{}, activity{}
+	quarters, active, used := additions{}, activity{}, keyActivity{}
 	add := func(line *usage.Line) {
 		quarters.addLine(line)
 		active.addLine(line)
+		used.addLine(line)
 	}
 	for _, detail := range details {
 		if readDetail(detail.Lines, add) {
@@ -79,6 +80,9 @@ func (s *Service) rollUpBatch(ctx context.Context, tx pgx.Tx, lastID int64) (boo
 		return false, err
 	}
 	if err := active.write(ctx, queries); err != nil {
+		return false, err
+	}
+	if err := used.write(ctx, queries); err != nil {
 		return false, err
 	}
 	now := s.store.Now()

@@ -3,3 +3,8 @@
 //   sqlc v1.31.1
 
 package store
+
+type KeyActivity struct {
+	KeyID  int64
+	Minute int64
+}

@@ -249,6 +249,45 @@ func (q *Queries) DetailTake(ctx context.Context, arg DetailTakeParams) ([]Detai
 	return items, nil
 }
 
+const keyActivityAdd = `-- name: KeyActivityAdd :exec
+INSERT INTO key_activity AS a (key_id, minute) SELECT unnest($1::bigint[]), unnest($2::bigint[])
+ON CONFLICT (key_id) DO UPDATE SET minute = excluded.minute WHERE a.minute < excluded.minute
+`
+
+type KeyActivityAddParams struct {
+	Keys    []int64
+	Minutes []int64
+}
+
+func (q *Queries) KeyActivityAdd(ctx context.Context, arg KeyActivityAddParams) error {
+	_, err := q.db.Exec(ctx, keyActivityAdd, arg.Keys, arg.Minutes)
+	return err
+}
+
+const keyActivityList = `-- name: KeyActivityList :many
+SELECT key_id, minute FROM key_activity WHERE key_id = ANY ($1::bigint[])
+`
+
+func (q *Queries) KeyActivityList(ctx context.Context, keys []int64) ([]KeyActivity, error) {
+	rows, err := q.db.Query(ctx, keyActivityList, keys)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []KeyActivity
+	for rows.Next() {
+		var i KeyActivity
+		if err := rows.Scan(&i.KeyID, &i.Minute); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const partitionAdd = `-- name: PartitionAdd :exec
 SELECT usage_series_add_partition($1::smallint, $2::bigint, $3::bigint)
 `
@@ -333,7 +372,7 @@ func (q *Queries) SeriesAdd(ctx context.Context, arg SeriesAddParams) error {
 }
 
 const seriesList = `-- name: SeriesList :many
-SELECT bucket, requests, refused, observed, shadowed, included, granted, overage, unbilled,
+SELECT bucket, period, requests, refused, observed, shadowed, included, granted, overage, unbilled,
        (CASE WHEN $1::boolean THEN breakdown END)::bytea AS breakdown
 FROM usage_series
 WHERE account_id = $2 AND grain = $3 AND bucket BETWEEN $4 AND $5
@@ -351,6 +390,7 @@ type SeriesListParams struct {
 
 type SeriesListRow struct {
 	Bucket    int64
+	Period    int64
 	Requests  int64
 	Refused   int64
 	Observed  int64
@@ -380,6 +420,7 @@ func (q *Queries) SeriesList(ctx context.Context, arg SeriesListParams) ([]Serie
 		var i SeriesListRow
 		if err := rows.Scan(
 			&i.Bucket,
+			&i.Period,
 			&i.Requests,
 			&i.Refused,
 			&i.Observed,
