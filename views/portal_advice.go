@@ -30,7 +30,7 @@ func steadyRate(l plans.Limit) string {
 
 // slowest returns the limit with the lowest sustained rate, of a list that is not empty.
 func slowest(limits []plans.Limit) plans.Limit {
-	return slices.MinFunc(limits, func(a, b plans.Limit) int { return cmp.Compare(secondsPerUnit(a), secondsPerUnit(b)) })
+	return slices.MaxFunc(limits, func(a, b plans.Limit) int { return cmp.Compare(secondsPerUnit(a), secondsPerUnit(b)) })
 }
 
 // narrowest returns the limit that admits the least at once, of a list that is not empty.

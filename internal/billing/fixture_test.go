@@ -63,9 +63,9 @@ func (f fixture) account(slug, plan string, in accounts.Input) *accounts.Account
 func (f fixture) grant(account *accounts.Account, in grants.Input) int64 {
 	f.t.Helper()
 	in.Reason = "a private remark"
-	made, err := grants.New(f.store).Create(f.t.Context(), admin, account.ID, in)
+	made, err := grants.New(f.store).Submit(f.t.Context(), admin, account.ID, in)
 	require.NoError(f.t, err)
-	return made.ID
+	return made.Grant.ID
 }
 
 // post writes an entry of now, under the terms that enforcement would use.

@@ -178,9 +178,9 @@ func (p *partner) setCap(k key, units *int64) {
 func (p *partner) grant(in grants.Input) int64 {
 	p.t.Helper()
 	in.Reason = "test"
-	granted, err := grants.New(p.store).Create(background, admin, p.ID, in)
+	granted, err := grants.New(p.store).Submit(background, admin, p.ID, in)
 	require.NoError(p.t, err)
-	return granted.ID
+	return granted.Grant.ID
 }
 
 func (p *partner) changePlan(plan plans.Input, effective string) {

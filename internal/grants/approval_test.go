@@ -68,8 +68,6 @@ func TestWhatWaits(t *testing.T) {
 		assert.Empty(t, f.touched(func() { assert.Equal(t, cause, f.submit(manager, in).Request.Cause) }))
 	}
 	assert.Equal(t, grants.NoOwner, f.submit(access.Actor{Role: access.Manager}, grants.Input{Tier: "quick-boost"}).Request.Cause)
-	_, err := f.Create(t.Context(), manager, f.account, grants.Input{Reason: "r", BurstTokens: 1})
-	assert.True(t, fault.Is(err, fault.Forbidden), err)
 	waiting, err := grants.Waiting(t.Context(), f.store.Pool, nil, f.store.Now())
 	require.NoError(t, err)
 	assert.Len(t, waiting, 4)

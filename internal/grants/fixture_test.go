@@ -54,9 +54,9 @@ func (f fixture) in(hours int) *time.Time {
 func (f fixture) create(in grants.Input) grants.Status {
 	f.t.Helper()
 	in.Reason = "launch"
-	status, err := f.Create(f.t.Context(), admin, f.account, in)
+	outcome, err := f.Submit(f.t.Context(), admin, f.account, in)
 	require.NoError(f.t, err)
-	return status
+	return *outcome.Grant
 }
 
 func (f fixture) get(id int64) grants.Status {

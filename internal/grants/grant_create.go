@@ -51,23 +51,6 @@ func (s *Service) Submit(ctx context.Context, actor access.Actor, accountID int6
 	return outcome, err
 }
 
-// Create is Submit for a caller that cannot wait: a grant that needs an admin is refused.
-func (s *Service) Create(ctx context.Context, actor access.Actor, accountID int64, in Input) (Status, error) {
-	var status Status
-	err := s.store.Do(ctx, actor, func(ctx context.Context, _ *change.Tx) error {
-		outcome, err := s.Submit(ctx, actor, accountID, in)
-		if err != nil {
-			return err
-		}
-		if outcome.Grant == nil {
-			return fault.New(fault.Forbidden, "This grant needs an admin's approval.")
-		}
-		status = *outcome.Grant
-		return nil
-	})
-	return status, err
-}
-
 // lockFor has an account's grants made one at a time, so that none slips past
 // MaxLive, and a manager's too, so that none slips past the budget.
 func lockFor(ctx context.Context, tx *change.Tx, actor access.Actor, accountID int64) error {

@@ -53,7 +53,7 @@ func TestBadInputNamesTheField(t *testing.T) {
 
 	refused := func(account int64, in grants.Input, field string) {
 		t.Helper()
-		_, err := f.Create(t.Context(), admin, account, in)
+		_, err := f.Submit(t.Context(), admin, account, in)
 		require.True(t, fault.Is(err, fault.Invalid), "%s: %v", field, err)
 		assert.Equal(t, field, fault.From(err).Fields[0].Name)
 	}
@@ -123,7 +123,7 @@ func TestAtMostSixteenAtAnyMoment(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)
 	fits := func(start, end *time.Time) bool {
-		_, err := f.Create(t.Context(), admin, f.account, grants.Input{Reason: "r", ExtraUnits: 1, StartsAt: start, EndsAt: end})
+		_, err := f.Submit(t.Context(), admin, f.account, grants.Input{Reason: "r", ExtraUnits: 1, StartsAt: start, EndsAt: end})
 		assert.True(t, err == nil || fault.Is(err, fault.Conflict), err)
 		return err == nil
 	}
@@ -191,8 +191,9 @@ func TestWhoSeesAndDoesWhat(t *testing.T) {
 	ctx := t.Context()
 	manager := f.manager("m", 1)
 	in := grants.Input{Reason: "they may leave", ExtraUnits: 1}
-	first, err := f.Create(ctx, manager, f.account, in)
+	outcome, err := f.Submit(ctx, manager, f.account, in)
 	require.NoError(t, err)
+	first := *outcome.Grant
 	assert.Equal(t, &manager.UserID, first.AuthorID)
 	second := f.create(in)
 
@@ -205,13 +206,13 @@ func TestWhoSeesAndDoesWhat(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []grants.Status{second}, page)
 
-	_, err = f.Create(ctx, partner, f.account, in)
+	_, err = f.Submit(ctx, partner, f.account, in)
 	assert.True(t, fault.Is(err, fault.Forbidden), err)
 	_, err = f.Revoke(ctx, access.Actor{Role: access.Billing}, first.ID)
 	assert.True(t, fault.Is(err, fault.Forbidden), err)
 	_, err = f.Get(ctx, access.Actor{Role: access.Partner}, first.ID)
 	assert.True(t, fault.Is(err, fault.NotFound), err)
-	_, err = f.Create(ctx, manager, f.account+1, in)
+	_, err = f.Submit(ctx, manager, f.account+1, in)
 	assert.True(t, fault.Is(err, fault.NotFound), err)
 }
 

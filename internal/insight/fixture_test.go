@@ -58,7 +58,7 @@ func (f fixture) account(slug, plan string) *accounts.Account {
 
 func (f fixture) grant(account *accounts.Account, in grants.Input, lasts time.Duration) {
 	in.Reason, in.EndsAt = "a test", new(f.clock.Now().Add(lasts))
-	must(grants.New(f.store).Create(f.t.Context(), admin, account.ID, in))
+	must(grants.New(f.store).Submit(f.t.Context(), admin, account.ID, in))
 }
 
 // post writes entries of now, under the terms that enforcement would use.

@@ -33,7 +33,7 @@ func TestAccountForecastIsOnTheChartAndInToday(t *testing.T) {
 	assert.Contains(t, viewer.get("/today").text(), "Acme Pro Overage from around Sat 20 Mar 500 of 1,000 units left; resets 10 Apr")
 	assert.Contains(t, viewer.get("/today?accounts=mine").text(), "Nobody needs you right now")
 
-	must(s.Grants.Create(ctx, system, s.account("acme").ID, grants.Input{Reason: "sale", ExtraUnits: 50_000, StartsAt: new(s.clock.Now().Add(time.Hour))}))
+	must(s.Grants.Submit(ctx, system, s.account("acme").ID, grants.Input{Reason: "sale", ExtraUnits: 50_000, StartsAt: new(s.clock.Now().Add(time.Hour))}))
 	text = viewer.get("/accounts/acme").text()
 	assert.Contains(t, text, "The allowance will last.")
 	assert.Contains(t, text, "Allowance to come Time of a grant")

@@ -33,7 +33,7 @@ func TestAccountsListSaysHowEachStands(t *testing.T) {
 	s.post("out", 10, 0, usage.Origin{})
 	s.post("fast", 0, 0, usage.Origin{Outcome: usage.Refused, Reason: client.RateLimited, Limit: "burst"})
 	s.post("gift", 1000, 700, usage.Origin{})
-	must(s.Grants.Create(ctx, system, s.account("gift").ID, grants.Input{Reason: "launch", ExtraUnits: 500}))
+	must(s.Grants.Submit(ctx, system, s.account("gift").ID, grants.Input{Reason: "launch", ExtraUnits: 500}))
 	must(s.Accounts.Put(ctx, system, "off", accounts.Input{Suspended: new(true)}))
 	require.NoError(t, s.Series.RollUp(ctx))
 

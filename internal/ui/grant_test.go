@@ -115,9 +115,9 @@ func TestALiveGrantIsNotBuriedByPastOnes(t *testing.T) {
 	t.Parallel()
 	s, ctx := newSite(t), t.Context()
 	acme := s.account("acme")
-	must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: "standing", ExtraUnits: 1}))
+	must(s.Grants.Submit(ctx, system, acme.ID, grants.Input{Reason: "standing", ExtraUnits: 1}))
 	for range grantsPageSize + 1 {
-		must(s.Grants.Revoke(ctx, system, must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: "old", ExtraUnits: 1})).ID))
+		must(s.Grants.Revoke(ctx, system, must(s.Grants.Submit(ctx, system, acme.ID, grants.Input{Reason: "old", ExtraUnits: 1})).Grant.ID))
 	}
 	page := s.as(access.Viewer).get("/accounts/acme")
 	assert.Contains(t, page.text(), "“standing”")

@@ -67,7 +67,7 @@ func newFullSite(t *testing.T) *site {
 	must(s.Plans.Put(ctx, system, "free", plans.Input{Name: markup}))
 	must(s.Accounts.ChangePlan(ctx, system, "acme", accounts.PlanChangeInput{Plan: "free", Effective: accounts.EffectiveNextPeriod}))
 	must(s.Keys.Create(ctx, system, acme.ID, keys.Input{Name: markup}))
-	must(s.Grants.Create(ctx, system, acme.ID, grants.Input{Reason: markup, ExtraUnits: 5, KeyID: new("1")}))
+	must(s.Grants.Submit(ctx, system, acme.ID, grants.Input{Reason: markup, ExtraUnits: 5, KeyID: new("1")}))
 	for _, a := range areas {
 		if a.fill != nil {
 			a.fill(s)

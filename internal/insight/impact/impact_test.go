@@ -103,7 +103,7 @@ func TestALowerQuotaOrCeiling(t *testing.T) {
 	f.user("heading", 950)
 	f.user("small", 95)
 	f.account("idle")
-	must(grants.New(f.store).Create(t.Context(), admin, f.user("granted", 1900).ID, grants.Input{Reason: "deal", ExtraUnits: 5000}))
+	must(grants.New(f.store).Submit(t.Context(), admin, f.user("granted", 1900).ID, grants.Input{Reason: "deal", ExtraUnits: 5000}))
 	must(accounts.New(f.store).ChangePlan(t.Context(), admin, f.user("moved", 9000).Slug, accounts.PlanChangeInput{Plan: "other", Effective: "now"}))
 
 	assert.Equal(t, []string{"over_quota over 1900", "will_run_out heading 1600"}, f.harms(`"quota":{"units":1500}`))
