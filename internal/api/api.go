@@ -56,6 +56,7 @@ func New(config Config) (http.Handler, error) {
 	s.routeAlerts()
 	s.routeUsage()
 	s.routeReports()
+	s.routeStatements()
 	s.routePeople()
 	s.routePortal()
 	refineSchemas(s.huma.OpenAPI().Components.Schemas)
