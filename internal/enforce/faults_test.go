@@ -45,7 +45,6 @@ func TestAnEmptiedRedisGetsGrantsCapsAndPotsBack(t *testing.T) {
 	p := w.partner(plan)
 	p.grant(grants.Input{BurstTokens: 25, ExtraUnits: 40, EndsAt: new(w.clock.Now().Add(time.Hour))})
 	p.setCap(p.key, new(int64(500)))
-	w.flush()
 	w.clock.Advance(time.Second)
 	require.Equal(t, 60, p.storm(60, 10, 1))
 	require.NoError(t, w.redis.Client.FlushAll(background).Err())

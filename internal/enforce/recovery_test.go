@@ -147,7 +147,6 @@ func TestWhatOverdrawsAQuotaAfterRedisLostItsDataIsUnbilled(t *testing.T) {
 	p := w.partner(quota(100))
 	p.grant(grants.Input{ExtraUnits: 10})
 	require.True(t, p.call(0).Allowed)
-	w.flush()
 	w.clock.Advance(time.Second)
 	early.toPostgres.Set(testenv.Refusing)
 	require.True(t, p.call(90).Allowed)

@@ -77,7 +77,6 @@ func (j *Journal) Flush(ctx context.Context) error {
 		return ctx.Err()
 	}
 	began := time.Now()
-	j.policySince()
 	for again := true; again; {
 		// A chunk that failed must go again exactly as it was, so what came since takes another round.
 		again = j.sealed != nil

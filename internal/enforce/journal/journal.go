@@ -59,8 +59,6 @@ type Journal struct {
 	reading, writing *outage.Tracker
 	// keeping follows whether Redis is set to keep what it is given.
 	keeping *outage.Tracker
-	// policySeen is the latest policy version, and when the journal first saw it.
-	policySeen atomic.Pointer[sighting]
 }
 
 type pending struct {

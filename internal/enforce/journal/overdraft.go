@@ -27,26 +27,15 @@ func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error
 	return j.ledger.ApplyOverdrawn(ctx, deliveries...)
 }
 
-type sighting struct{ version, at int64 }
-
-// policySince returns a time since which this node's policy has not changed.
-func (j *Journal) policySince() int64 {
-	seen := j.policySeen.Load()
-	if version := j.policy.Version(); seen == nil || seen.version != version {
-		seen = &sighting{version, j.shards[0].Clock.Millis()}
-		j.policySeen.Store(seen)
-	}
-	return seen.at
-}
-
-// allowancesOf implements usage.Terms. An edit applies at once, so the terms of a call before it are not known.
+// allowancesOf implements usage.Terms. An edit of a plan applies at once, so the
+// sizes before it are not known. Every other change of size is dated.
 func (j *Journal) allowancesOf(entry *usage.Entry, at int64) []usage.Allowance {
 	account, ok := j.policy.Account(entry.Account)
 	if !ok {
 		return nil
 	}
 	terms := account.Terms(at, entry.Key)
-	if at <= j.policySince() || terms.Period != entry.Period || terms.Tariff != entry.Tariff {
+	if at <= terms.Plan.CachedAt || terms.Period != entry.Period || terms.Tariff != entry.Tariff {
 		return nil
 	}
 	return terms.Allowances

@@ -100,7 +100,9 @@ func (c *Cache) loadEndpoints(ctx context.Context, db change.DB, _ []int64) erro
 func (c *Cache) loadPlans(ctx context.Context, db change.DB, ids []int64) error {
 	loaded, err := plans.Load(ctx, db, ids)
 	for _, source := range loaded {
-		if old, ok := c.plans.LoadAndStore(source.ID, newPlan(source)); ok {
+		plan := newPlan(source)
+		plan.CachedAt = c.now().UnixMilli()
+		if old, ok := c.plans.LoadAndStore(source.ID, plan); ok {
 			old.replaced.Store(true)
 		}
 	}
