@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [traefik]
+  build-tags: [traefik, valkey]
   timeout: 15m
 
 formatters:

@@ -1,7 +1,7 @@
 PREFIX ?= /usr/local
 
 # Tests find their programs on PATH. Debian keeps nginx in /usr/sbin.
-export PATH := $(PATH):/usr/sbin:$(CURDIR)/bin/traefik/bin
+export PATH := $(PATH):/usr/sbin:$(CURDIR)/bin/traefik/bin:$(CURDIR)/bin/valkey/bin
 
 # Go refuses to build when git refuses a checkout that another user owns.
 ifeq ($(shell git status >/dev/null 2>&1 || echo refused),refused)
@@ -10,11 +10,11 @@ endif
 
 TOOLS := bin/tools/.built
 
-.PHONY: help run build install test quick test-traefik lint generate bench
+.PHONY: help run build install test quick test-traefik test-scale-out chaos chaos-sabotage lint generate bench
 .NOTPARALLEL:
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 run: ## Install what is missing, build, and serve the demo
 	@scripts/install-missing postgres redis
@@ -29,7 +29,7 @@ install: build ## Write PREFIX/bin/headroom
 	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
 
 test: ## Install what is missing, and run every check and test
-	@scripts/install-missing postgres redis cc chromium nginx caddy node python3
+	@scripts/install-missing postgres redis pgbouncer cc chromium nginx caddy node python3
 	@$(MAKE) --no-print-directory lint
 	@scripts/test
 
@@ -40,6 +40,20 @@ quick: ## Test one package: make quick PKG=internal/plans [RUN=TestName]
 test-traefik: $(TOOLS) ## Test the gateways with Traefik, which needs it or micromamba on PATH
 	@scripts/install-missing postgres redis nginx caddy node python3
 	@scripts/test traefik
+
+test-scale-out: ## Run the enforcement tests on Sentinel, a cluster and Valkey
+	@scripts/install-missing postgres redis valkey-server
+	for topology in sentinel cluster valkey; do \
+		HEADROOM_TEST_REDIS=$$topology RAPID_SEED=$${RAPID_SEED:-1} go test -count=1 -parallel 6 ./internal/enforce || exit; \
+	done
+
+chaos: ## Inject 200 faults under load, and audit the ledger: make chaos [CHAOS='-seed 7']
+	@scripts/install-missing postgres redis valkey-server pgbouncer cc
+	go test -count=1 -v -parallel 8 -timeout 0 -run '^TestChaos$$' ./internal/chaos -seed 0 -faults 200 -kinds all -topologies all -rate 60 $(CHAOS)
+
+chaos-sabotage: ## Break the protocol in three ways, and see the chaos test find each
+	@scripts/install-missing postgres redis cc
+	@scripts/chaos-sabotage
 
 lint: $(TOOLS) ## Check generated code and go.mod, and run go vet and the linter
 	@scripts/lint
