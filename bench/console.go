@@ -29,13 +29,16 @@ const (
 
 // consoleVisitors are people of console_seed.sql, and where each starts.
 var consoleVisitors = []struct {
-	role      access.Role
+	role      string
 	userID    int64
 	addresses []string
 }{
-	{access.Admin, 1, []string{"/", "/accounts/partner-0", "/accounts/partner-490", "/search?q=hr_c4ca4238", "/search?q=partner"}},
-	{access.Manager, 2, []string{"/"}},
-	{access.Partner, 52, []string{"/"}},
+	{"admin", 1, []string{"/", "/accounts/partner-0", "/accounts/partner-490", "/search?q=hr_c4ca4238", "/search?q=partner"}},
+	{"manager", 2, []string{"/"}},
+	{"partner", 52, []string{"/"}},
+	{"partner with 1,000 keys", largeOwnerID, []string{
+		"/", largePortal + "/limits?q=1", largePortal + "/usage?split=key&step=period", largePortal + "/refusals?split=key&step=hour",
+	}},
 }
 
 // timeConsole times every page of a large installation and then a move into it,
@@ -45,12 +48,17 @@ func (l *lab) timeConsole(ctx context.Context) (report string, err error) {
 	if err != nil {
 		return "", err
 	}
-	c, err := l.install(ctx, standard)
+	large := *standard
+	large.endpoints = largeEndpoints
+	c, err := l.install(ctx, &large)
 	if err != nil {
 		return "", err
 	}
 	if err := c.seedConsole(ctx); err != nil {
 		return "", err
+	}
+	if err := c.seedLargeAccount(ctx); err != nil {
+		return "", fmt.Errorf("write a large account: %w", err)
 	}
 	_, token, err := auth.New(c.store).CreateToken(ctx, access.System(), auth.NewToken{Name: "Moving in", Role: access.Admin})
 	if err != nil {
@@ -94,7 +102,7 @@ func verdict(took, bar time.Duration) string {
 }
 
 type pageTiming struct {
-	role     access.Role
+	role     string
 	variant  string
 	p50, p95 time.Duration
 }
@@ -139,7 +147,7 @@ func (c *company) timePages(ctx context.Context, site string) (string, error) {
 	var table strings.Builder
 	table.WriteString(tableRow("Page", "As", "p50, ms", "p95, ms", fmt.Sprint("Under ", pageBar.Milliseconds(), " ms")) + "|---|---|--:|--:|---|\n")
 	for _, t := range timings {
-		table.WriteString(tableRow("`"+t.variant+"`", string(t.role),
+		table.WriteString(tableRow("`"+t.variant+"`", t.role,
 			fmt.Sprintf("%.1f", t.p50.Seconds()*1000), fmt.Sprintf("%.1f", t.p95.Seconds()*1000), verdict(t.p95, pageBar)))
 	}
 	return table.String(), nil

@@ -33,7 +33,7 @@ func accountTabs(ctx context.Context, a *accounts.Account) []link {
 	path := AccountPath(a.Slug)
 	tabs := []link{
 		{"Overview", path}, {"Usage", path + "/usage"}, {"Keys", KeysPath(a.Slug)}, {"Members", path + "/members"},
-		{"What if", path + "/what-if"}, {"Alerts", path + "/alerts"}, {"Timeline", path + "/timeline"},
+		{"Statements", path + "/statements"}, {"What if", path + "/what-if"}, {"Alerts", path + "/alerts"}, {"Timeline", path + "/timeline"},
 	}
 	if changeable(ctx, a) {
 		tabs = append(tabs, link{"Manage", path + "/settings"})

@@ -55,7 +55,11 @@ func remedy(p Portal, plan plans.Plan, r series.Refusal, now time.Time) (string,
 		if i < 0 {
 			return "These calls came faster than a limit that your plan no longer has.", link{"See your limits", p.Path("/limits")}
 		}
-		return "These calls came faster than " + rate(plan.Limits[i]) + ". Pace them to " + steadyRate(plan.Limits[i]) + " and wait for Retry-After, " +
+		l, steady := plan.Limits[i], "that"
+		if steadyRate(l) != rate(l) {
+			steady = steadyRate(l)
+		}
+		return "These calls came faster than " + rate(l) + ". Pace them to " + steady + " and wait for Retry-After, " +
 			"ask for a burst to cover a peak, or ask your account manager for a larger plan.", burst
 	case client.QuotaExceeded:
 		return "The period's units were spent. The quota next resets on " + When(p.Account.Calendar.At(now).End, p.Zone) +

@@ -192,7 +192,7 @@ func PortalRefusals(p Portal, r *PortalRefusalsPage) templ.Component {
 						}
 						return nil
 					})
-					templ_7745c5c3_Err = cardHeader("Over time", refusedShare(total)+".").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = cardHeader("Over time", "Refused: "+refusedShare(total)+".").Render(templ.WithChildren(ctx, templ_7745c5c3_Var3), templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
