@@ -87,7 +87,9 @@ type Request struct {
 	RequestID int64  `json:"request_id,string"`
 	TierName  string `json:"tier_name"`
 	// State is waiting, approved or declined.
-	State   string `json:"state"`
+	State string `json:"state"`
+	// Reply is what staff wrote for the partner.
+	Reply   string `json:"reply"`
 	GrantID *int64 `json:"grant_id,string"`
 }
 

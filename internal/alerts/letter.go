@@ -123,7 +123,11 @@ func (w writer) request(r Request) wording {
 	if w.event == BurstRequested {
 		return wording{name + " was asked for", "The request is waiting for an answer. Until then, the usual limits hold.", "See the request", "/bursts"}
 	}
-	return wording{"the request for " + name + " was " + r.State, "The request for " + name + " was " + r.State + ".", "See the answer", "/bursts"}
+	body := "The request for " + name + " was " + r.State + "."
+	if r.Reply != "" {
+		body += " The answer says: “" + r.Reply + "”"
+	}
+	return wording{"the request for " + name + " was " + r.State, body, "See the answer", "/bursts"}
 }
 
 func (w writer) key(k Key) wording {

@@ -147,11 +147,12 @@ func TestGrantsKeysAndRequestsAreRaisedOnTime(t *testing.T) {
 		SELECT $1, '{"reason":"private"}', 'Launch day', 0, unnest(ARRAY['partner_asked', 'over_budget']), $2`, acme.ID, f.clock.Now()))
 	assert.Equal(t, []string{"acme burst.requested waiting"}, news())
 	f.clock.Advance(time.Hour)
-	must(f.store.Pool.Exec(ctx, "UPDATE grant_requests SET state = 'declined', note = 'private', answered_at = $1", f.clock.Now()))
+	must(f.store.Pool.Exec(ctx, "UPDATE grant_requests SET state = 'declined', note = 'private', reply = 'Not this week', answered_at = $1", f.clock.Now()))
 	assert.Equal(t, []string{"acme burst.answered declined"}, news())
 	assert.Empty(t, news())
 
 	var data string
 	require.NoError(t, f.store.Pool.QueryRow(ctx, "SELECT json_agg(data)::text FROM alert_events").Scan(&data))
+	assert.Contains(t, data, "Not this week")
 	assert.NotRegexp(t, "private|a test", data)
 }

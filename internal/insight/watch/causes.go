@@ -66,7 +66,7 @@ func (w *sweeper) requests(ctx context.Context) ([]alerts.Event, error) {
 		}
 		if grants.RequestState(r.State) != grants.Pending {
 			events = append(events, alerts.Event{AccountID: r.AccountID, Type: alerts.BurstAnswered, Key: key(r.ID), Data: alerts.Request{
-				RequestID: r.ID, TierName: r.TierName, State: r.State, GrantID: r.GrantID,
+				RequestID: r.ID, TierName: r.TierName, State: r.State, Reply: r.Reply, GrantID: r.GrantID,
 			}})
 		}
 	}

@@ -106,6 +106,6 @@ WHERE k.revoked_at IS NULL AND k.expires_at > @now::timestamptz AND k.expires_at
 ORDER BY k.expires_at LIMIT sqlc.arg(most)::bigint;
 
 -- name: RequestListNews :many
-SELECT r.id, r.account_id, r.tier_name, r.state, r.grant_id, r.created_at FROM grant_requests r
+SELECT r.id, r.account_id, r.tier_name, r.state, r.reply, r.grant_id, r.created_at FROM grant_requests r
 WHERE r.cause = 'partner_asked' AND r.state <> 'withdrawn' AND (r.created_at >= @since::timestamptz OR r.answered_at >= @since::timestamptz)
 ORDER BY r.id;

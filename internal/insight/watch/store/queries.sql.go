@@ -368,7 +368,7 @@ func (q *Queries) PlanListChanged(ctx context.Context, version int64) ([]int64, 
 }
 
 const requestListNews = `-- name: RequestListNews :many
-SELECT r.id, r.account_id, r.tier_name, r.state, r.grant_id, r.created_at FROM grant_requests r
+SELECT r.id, r.account_id, r.tier_name, r.state, r.reply, r.grant_id, r.created_at FROM grant_requests r
 WHERE r.cause = 'partner_asked' AND r.state <> 'withdrawn' AND (r.created_at >= $1::timestamptz OR r.answered_at >= $1::timestamptz)
 ORDER BY r.id
 `
@@ -378,6 +378,7 @@ type RequestListNewsRow struct {
 	AccountID int64
 	TierName  string
 	State     string
+	Reply     string
 	GrantID   *int64
 	CreatedAt time.Time
 }
@@ -396,6 +397,7 @@ func (q *Queries) RequestListNews(ctx context.Context, since time.Time) ([]Reque
 			&i.AccountID,
 			&i.TierName,
 			&i.State,
+			&i.Reply,
 			&i.GrantID,
 			&i.CreatedAt,
 		); err != nil {
