@@ -25,7 +25,7 @@ type Key struct {
 	// Cap is the most units per period. Nil is no cap; 0 is a cap.
 	Cap *int64 `json:"cap"`
 	// StaffCap is the cap that staff set, which a partner's may not pass. It
-	// outlasts a revocation by the partner. Load leaves it nil.
+	// outlasts a revocation by the partner.
 	StaffCap *int64 `json:"staff_cap" doc:"The cap that staff set. Partners can't raise it, nor create keys while the account has one."`
 	// EverCapped is whether the key's units are counted: from its first cap on,
 	// so that clearing a cap and setting it again refills nothing.
@@ -66,7 +66,7 @@ type Secret struct {
 
 // loadSQL is not in queries.sql because generated code reads all rows into memory.
 const loadSQL = `
-SELECT k.id, k.account_id, k.name, k.prefix, k.expires_at, k.cap, k.ever_capped, k.created_at, k.revoked_at,
+SELECT k.id, k.account_id, k.name, k.prefix, k.expires_at, k.cap, k.staff_cap, k.ever_capped, k.created_at, k.revoked_at,
        s.hash, s.valid_until
 FROM keys k JOIN key_secrets s ON s.key_id = k.id `
 
@@ -88,7 +88,7 @@ func Load(ctx context.Context, db change.DB, ids []int64, each func(Key, []Secre
 		until    *time.Time
 	)
 	_, err := pgx.ForEachRow(rows, []any{
-		&row.ID, &row.AccountID, &row.Name, &row.Prefix, &row.ExpiresAt, &row.Cap, &row.EverCapped,
+		&row.ID, &row.AccountID, &row.Name, &row.Prefix, &row.ExpiresAt, &row.Cap, &row.StaffCap, &row.EverCapped,
 		&row.CreatedAt, &row.RevokedAt, &hash, &until,
 	}, func() error {
 		if row.ID != key.ID && secrets != nil {
