@@ -88,52 +88,58 @@ linters:
             - {pkg: github.com/headroom/headroom/internal/app/apptest, desc: it is for tests}
         below-app:
           files:
-            - "${config-path}/internal/{demo,ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{demo,ui,api,gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{embedded,views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/app, desc: imports go one way}]
         below-demo:
           files:
-            - "${config-path}/internal/{ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{ui,api,gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{embedded,views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/demo, desc: imports go one way}]
         below-embedded:
           files:
-            - "${config-path}/internal/{ui,api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{ui,api,gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{views,migrations}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/embedded, desc: imports go one way}]
         below-ui:
           files:
-            - "${config-path}/internal/{api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{api,gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{views,migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/ui, desc: imports go one way}]
         below-views:
           files:
-            - "${config-path}/internal/{api,gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{api,gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/views, desc: imports go one way}]
         below-api:
           files:
-            - "${config-path}/internal/{gateway,services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{gateway,services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/api, desc: imports go one way}]
         below-gateway:
           files:
-            - "${config-path}/internal/{services,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{services,portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/migrations/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/gateway, desc: imports go one way}]
         below-services:
           files:
-            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{portal,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/services, desc: imports go one way}]
+        below-portal:
+          files:
+            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/{migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/portal, desc: imports go one way}]
         below-insight:
           files:
             - "${config-path}/internal/{alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"

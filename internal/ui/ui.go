@@ -1,4 +1,4 @@
-// Package ui serves the staff console and the partner dashboard. Its handlers
+// Package ui serves the staff console and the partner portal. Its handlers
 // parse a form, call a service and redirect: the services hold the rules, and
 // the views package the HTML.
 package ui
