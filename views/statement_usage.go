@@ -48,11 +48,16 @@ func (p StatementPage) focus() (units func(series.Figures) int64, name string) {
 	}
 }
 
+// shows reports whether a row has the units in focus. The whole period has its free calls too.
+func (p StatementPage) shows(f series.Figures) bool {
+	units, _ := p.focus()
+	return units(f) != 0 || p.Line == 0 && f.Requests != 0
+}
+
 // days returns the days that have the units in focus.
 func (p StatementPage) days() (days []series.Part) {
-	units, _ := p.focus()
 	for _, point := range p.Usage.Days {
-		if units(point.Figures) != 0 {
+		if p.shows(point.Figures) {
 			days = append(days, series.Part{Name: point.Start.Format("Mon\u00a02\u00a0Jan"), Figures: point.Figures})
 		}
 	}
@@ -61,8 +66,7 @@ func (p StatementPage) days() (days []series.Part) {
 
 // focused returns the parts that have the units in focus, the smallest of very many as one.
 func (p StatementPage) focused(parts []series.Part) []series.Part {
-	units, _ := p.focus()
-	return topOf(slices.DeleteFunc(slices.Clone(parts), func(part series.Part) bool { return units(part.Figures) == 0 }), statedParts)
+	return topOf(slices.DeleteFunc(slices.Clone(parts), func(part series.Part) bool { return !p.shows(part.Figures) }), statedParts)
 }
 
 // usageNote explains a difference between the tables of usage and the statement.
@@ -70,6 +74,8 @@ func (p StatementPage) usageNote() string {
 	switch detail := p.Usage.Total.Units; {
 	case !p.Usage.PeriodStart.Equal(p.PeriodStart) || p.Kind == statements.OfAdjustments:
 		return "This is the whole period that the line corrects, late usage included."
+	case detail == p.Units && p.Line > 0:
+		return "Only rows that have such units are listed and summed."
 	case detail == p.Units:
 		return ""
 	case detail == 0:
