@@ -86,6 +86,9 @@ func (l *limitGauge) reset() int64 {
 		}
 		return seconds(mulAddDiv(l.Used-1, l.Window, l.Window-l.Extra+l.Units-1, l.Units))
 	case policy.Log:
+		if l.Capacity == 0 {
+			return 0
+		}
 		return seconds(l.Millis)
 	default:
 		return seconds(l.Window - l.Millis)
