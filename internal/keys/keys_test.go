@@ -221,11 +221,11 @@ func TestUpdateTellsNullFromAbsentAndZero(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, got, body)
 	}
-	want.Cap, want.EverCapped = new(int64(0)), true
+	want.Cap, want.StaffCap, want.EverCapped = new(int64(0)), new(int64(0)), true
 	update(`{"cap": 0}`)
 	want.Name = "live"
 	update(`{"name": "live"}`)
-	want.Cap, want.ExpiresAt = nil, nil
+	want.Cap, want.StaffCap, want.ExpiresAt = nil, nil, nil
 	update(`{"cap": null, "expires_at": null}`)
 }
 
