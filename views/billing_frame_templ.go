@@ -19,7 +19,7 @@ var (
 
 	billingTabs = []link{
 		toMonthEnd, toStatements, toAdjustments, toOpenPeriods,
-		{"Reports", "/billing/reports"}, {"Reconciliation", "/billing/reconciliation"},
+		{"Reports", ReportsPath}, {"Reconciliation", ReconciliationPath}, {"Exports", ExportsPath},
 	}
 )
 

@@ -104,6 +104,12 @@ func monthConcerns(p MonthEndPage) (concerns []monthConcern) {
 			link{"Open account", AccountPath(held.Account)},
 		})
 	}
+	if p.Exports.Failing > 0 {
+		concerns = append(concerns, monthConcern{
+			bad, count(p.Exports.Failing, "statement") + " not taken by Stripe",
+			"Some lines are on no invoice until this is put right.", link{"See why", withQuery(ExportsPath, "month", p.Month) + "#failing"},
+		})
+	}
 	only := func(reason string) link {
 		return link{"Show them", withQuery(StatementsPath, "month", p.Month, "only", reason)}
 	}

@@ -26,7 +26,12 @@ type commands struct {
 	Admin struct {
 		Recover recoverAdmin `cmd:"" help:"Make a member of staff an active admin, and print a link to set their password."`
 	} `cmd:"" help:"Manage admins."`
-	Version version `cmd:"" help:"Print the version."`
+	Export struct {
+		Statements exportStatements `cmd:"" help:"Write statements and their lines as CSV or XLSX."`
+		Report     exportReport     `cmd:"" help:"Write a report as CSV or XLSX."`
+	} `cmd:"" help:"Export billing data."`
+	Reconcile reconcileAll `cmd:"" help:"Compare Redis, the ledger and the statements. Exits with 2 if they differ."`
+	Version   version      `cmd:"" help:"Print the version."`
 }
 
 type serve struct{ app.Settings }

@@ -12,6 +12,9 @@ import (
 )
 
 func (s *server) routeReports() {
+	s.routeReportKinds()
+	s.routeExports()
+	s.routeReconciliations()
 	route(s, operation{
 		id: "reports.list", method: http.MethodGet, path: "/reports/periods", needs: access.Read,
 		summary: "List each account's units and amounts for a period, by slug",

@@ -45,6 +45,11 @@ func RecoverAdmin(ctx context.Context, storage Storage, publicURL, email string)
 }
 
 func withPeople(ctx context.Context, storage Storage, use func(*auth.Service) error) error {
+	return withStore(ctx, storage, func(s *change.Store) error { return use(auth.New(s)) })
+}
+
+// withStore gives a command the database, whether or not a node is running.
+func withStore(ctx context.Context, storage Storage, use func(*change.Store) error) error {
 	url := strings.TrimSpace(storage.DatabaseURL)
 	if url == "" {
 		dir, err := storage.makeDataDir()
@@ -65,7 +70,7 @@ func withPeople(ctx context.Context, storage Storage, use func(*auth.Service) er
 	if filled, err := store.New(pool).InstallIsDemo(ctx); storage.Demo && !filled {
 		return cmp.Or(err, errors.New("there is no demo here yet: run `headroom serve --demo` first"))
 	}
-	return use(auth.New(&change.Store{Pool: pool, Clock: time.Now}))
+	return use(&change.Store{Pool: pool, Clock: time.Now})
 }
 
 // openDatabase returns a pool on a migrated database. For the demo, it refuses

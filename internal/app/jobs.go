@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/api"
+	"github.com/headroom/headroom/internal/billing/reconcile"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/imports"
 	"github.com/headroom/headroom/internal/services"
@@ -19,6 +20,8 @@ func (a *App) scheduleJobs(s *services.Set) {
 		func(ctx context.Context) { s.Statements.Run(ctx, a.logger, s.Enforcer.CatchUp) },
 		func(ctx context.Context) { s.Queue.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Watch.Run(ctx, a.logger) },
+		a.everyWithin(2*time.Second, 10*time.Minute, "work out large reports", s.Reports.MakeWanted),
+		a.everyWithin(2*time.Second, reconcile.MaxDuration, "reconcile", s.Reconcile.RunRequested),
 		a.every(time.Hour, "delete old alerts", s.Alerts.Cleanup),
 		a.every(5*time.Minute, "mark spent grants", func(ctx context.Context) error { return grants.MarkSpent(ctx, s.Store) }),
 		a.every(time.Hour, "delete expired sessions", s.Auth.Cleanup),
@@ -30,14 +33,21 @@ func (a *App) scheduleJobs(s *services.Set) {
 // every returns a job that runs step at once and then at each interval. A step
 // that fails, or outlasts the interval, is logged and tried at the next.
 func (a *App) every(interval time.Duration, name string, step func(context.Context) error) func(context.Context) {
+	return a.everyWithin(interval, interval, name, step)
+}
+
+// everyWithin is every with a time limit of its own. It logs the first of a run of failures.
+func (a *App) everyWithin(interval, limit time.Duration, name string, step func(context.Context) error) func(context.Context) {
 	return func(ctx context.Context) {
 		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
-		for {
-			limited, cancel := context.WithTimeout(ctx, interval)
-			if err := step(limited); err != nil && ctx.Err() == nil {
+		for failing := false; ; {
+			limited, cancel := context.WithTimeout(ctx, limit)
+			err := step(limited)
+			if err != nil && !failing && ctx.Err() == nil {
 				a.logger.WarnContext(ctx, "a job failed and will run again", "job", name, "error", err)
 			}
+			failing = err != nil
 			cancel()
 			select {
 			case <-ctx.Done():

@@ -43,6 +43,7 @@ type Settings struct {
 	SMTPURL          string        `name:"smtp-url" placeholder:"URL" help:"Mail server, as smtp://USER:PASSWORD@HOST:587 or smtps://. Unset: mail is off."`
 	MailFrom         string        `placeholder:"ADDRESS" help:"Sender of mail. Needed with a mail server."`
 	WebhookAllow     string        `placeholder:"LIST" help:"Addresses, addresses with a port, and networks that webhooks may reach although they are not public."`
+	StripeKey        string        `placeholder:"KEY" help:"A Stripe key that may write invoice items, the same on every node. Unset: Stripe is off."`
 	CheckListen      string        `default:"127.0.0.1:8081" help:"Address of enforcement and /metrics."`
 	ProxyListen      string        `placeholder:"HOST:PORT" help:"Address of the built-in proxy. Needs an upstream."`
 	ProxyUpstream    string        `placeholder:"URL" help:"The API behind the built-in proxy."`

@@ -62,7 +62,7 @@ func Prepare(ctx context.Context, s *change.Store) (*Demo, error) {
 		}
 		steps := []func(context.Context) error{b.findPeople, b.writeHistory, b.renewGrants}
 		if !ours {
-			steps = []func(context.Context) error{b.claim, b.foundCompany, b.writeHistory, b.closeBooks, b.addAlerts}
+			steps = []func(context.Context) error{b.claim, b.foundCompany, b.writeHistory, b.closeBooks, b.addAlerts, b.sendStatements}
 		}
 		for _, step := range steps {
 			if err := step(ctx); err != nil {

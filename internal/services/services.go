@@ -9,6 +9,8 @@ import (
 	"github.com/headroom/headroom/internal/audit"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/billing/export"
+	"github.com/headroom/headroom/internal/billing/reconcile"
 	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/endpoints"
@@ -18,6 +20,7 @@ import (
 	"github.com/headroom/headroom/internal/imports/movein"
 	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/impact"
+	"github.com/headroom/headroom/internal/insight/reports"
 	"github.com/headroom/headroom/internal/insight/search"
 	"github.com/headroom/headroom/internal/insight/watch"
 	"github.com/headroom/headroom/internal/keys"
@@ -46,6 +49,9 @@ type Set struct {
 	Series     *series.Service
 	Billing    *billing.Service
 	Statements *statements.Service
+	Exports    *export.Service
+	Reconcile  *reconcile.Service
+	Reports    *reports.Service
 	Imports    *imports.Service
 	MoveIn     *movein.Service
 	Insight    *insight.Service
@@ -57,7 +63,7 @@ type Set struct {
 	Letters    *letters.Service
 }
 
-// Outbound is what a node needs to send mail and webhooks.
+// Outbound is what a node needs to send mail, webhooks and invoice items.
 type Outbound struct {
 	SecretKey string
 	// PublicURL starts the links in mail.
@@ -65,6 +71,8 @@ type Outbound struct {
 	// Mail is nil when mail is off.
 	Mail         *mail.Server
 	WebhookAllow webhook.AllowList
+	// Stripe is nil when it is off.
+	Stripe export.Invoicer
 	// Demo sends no webhooks.
 	Demo bool
 }
@@ -85,5 +93,8 @@ func New(store *change.Store, enforcer *enforce.Enforcer, out Outbound) *Set {
 	s.Watch = watch.New(store, s.Insight, s.Alerts)
 	s.Imports, s.Billing = imports.New(s.Endpoints), billing.New(store, s.Series)
 	s.Statements = statements.New(store, s.Billing)
+	s.Statements.OnFreeze(s.Alerts.AnnounceFrozen)
+	s.Exports = export.New(store, s.Statements, s.Queue, out.Stripe)
+	s.Reconcile, s.Reports = reconcile.New(store, enforcer, s.Series, s.Billing), reports.New(store, s.Series, s.Billing)
 	return s
 }

@@ -20,6 +20,9 @@ func (h *handler) monthEnd(c echo.Context) (err error) {
 	if page.MonthEnd, err = h.Statements.MonthEnd(ctx, actor(c), c.QueryParam("month")); err != nil {
 		return err
 	}
+	if page.Exports, err = h.Exports.Progress(ctx, actor(c), page.Month); err != nil {
+		return err
+	}
 	unfrozen, next, err := h.Statements.Unfrozen(ctx, actor(c), page.Month, c.QueryParam("after"), pageSize)
 	if err != nil {
 		return err

@@ -105,8 +105,8 @@ func (s *Service) betterPlans(ctx context.Context, sel *selection) ([]Move, []Su
 	key := func(r *Suggestion) [4]string { return [4]string{r.Plan, r.BetterPlan, string(r.Reason), r.Currency} }
 	groups := group(rows, key, func(g *Move, r *Suggestion) {
 		sum := r.Switch
-		sum.Cost, sum.BetterCost = plus(r.Currency, g.Cost, r.Cost), plus(r.Currency, g.BetterCost, r.BetterCost)
-		sum.Saving = plus(r.Currency, g.Saving, r.Saving)
+		sum.Cost, sum.BetterCost = billing.SumIn(r.Currency, g.Cost, r.Cost), billing.SumIn(r.Currency, g.BetterCost, r.BetterCost)
+		sum.Saving = billing.SumIn(r.Currency, g.Saving, r.Saving)
 		g.Switch, g.Accounts = sum, g.Accounts+1
 	})
 	slices.SortStableFunc(groups, func(a, b Move) int { return cmp.Compare(b.Accounts, a.Accounts) })
@@ -209,8 +209,8 @@ func (c *candidate) suggest(habit series.Habit) (suggestion Suggestion, better b
 	currency := cmp.Or(own.Total.Currency, best.Total.Currency)
 	suggestion = Suggestion{Subject: subjectOf(c.account), Periods: int64(len(c.periods)), Switch: Switch{
 		Plan: own.Plan, PlanName: own.PlanName, BetterPlan: best.Plan, BetterPlanName: best.PlanName, Reason: Cheaper,
-		Currency: currency, Cost: plus(currency, own.Total.TotalAmount, ""), BetterCost: plus(currency, best.Total.TotalAmount, ""),
-		Saving: plus(currency, own.Total.TotalAmount, "-"+best.Total.TotalAmount),
+		Currency: currency, Cost: billing.SumIn(currency, own.Total.TotalAmount), BetterCost: billing.SumIn(currency, best.Total.TotalAmount),
+		Saving: billing.SumIn(currency, own.Total.TotalAmount, "-"+best.Total.TotalAmount),
 	}}
 	if own.Obstacle != "" {
 		suggestion.Reason = Outgrown

@@ -9,6 +9,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/insight/reports/store"
 	"github.com/headroom/headroom/internal/plans"
 )
 
@@ -90,4 +91,16 @@ func (sel *selection) checkRange(problems *fault.Fields) {
 	} else if !sel.from.AddDate(0, MaxMonths, 0).After(sel.to) {
 		problems.Add("from", "must leave at most %d months up to %s", MaxMonths, sel.To)
 	}
+}
+
+// PlanChoice is a plan to offer for Filter.Plan.
+type PlanChoice = store.PlanListPublicRow
+
+// PlanChoices lists the first plans that are no account's own, by name.
+func (s *Service) PlanChoices(ctx context.Context, actor access.Actor) ([]PlanChoice, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return nil, err
+	}
+	const most = 200
+	return s.queries(ctx).PlanListPublic(ctx, most)
 }

@@ -91,7 +91,7 @@ func (s *Service) freeUnits(ctx context.Context, sel *selection) ([]Giver, []Gif
 	groups := group(rows, func(r *Gift) giverKey { return giverKey{*cmp.Or(r.ManagerID, new(int64)), r.Tier, r.Currency} }, func(g *Giver, r *Gift) {
 		g.ManagerID, g.Manager, g.Tier, g.Currency = r.ManagerID, r.Manager, r.Tier, r.Currency
 		g.Grants, g.Given, g.Used = g.Grants+1, g.Given+r.Given, g.Used+r.Used
-		g.GivenValue, g.UsedValue = plus(r.Currency, g.GivenValue, r.GivenValue), plus(r.Currency, g.UsedValue, r.UsedValue)
+		g.GivenValue, g.UsedValue = billing.SumIn(r.Currency, g.GivenValue, r.GivenValue), billing.SumIn(r.Currency, g.UsedValue, r.UsedValue)
 	})
 	slices.SortStableFunc(groups, func(a, b Giver) int { return cmp.Compare(b.Given, a.Given) })
 	return groups, rows, err

@@ -94,7 +94,7 @@ func (s *Service) overage(ctx context.Context, sel *selection) ([]OverageMonth, 
 	})
 	groups := group(rows, func(r *AccountOverage) [2]string { return [2]string{r.Month, r.Currency} }, func(g *OverageMonth, r *AccountOverage) {
 		g.Month, g.Currency, g.Periods = r.Month, r.Currency, g.Periods+1
-		g.Units, g.Amount = g.Units+r.Units, plus(r.Currency, g.Amount, r.Amount)
+		g.Units, g.Amount = g.Units+r.Units, billing.SumIn(r.Currency, g.Amount, r.Amount)
 	})
 	slices.SortFunc(groups, func(a, b OverageMonth) int {
 		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(a.Currency, b.Currency))

@@ -55,3 +55,6 @@ SELECT id, private_to FROM plans WHERE archived_at IS NULL AND (private_to IS NU
 
 -- name: AccountListActive :many
 SELECT a.id FROM accounts a JOIN usage_activity u ON u.account_id = a.id WHERE a.id = ANY (@accounts::bigint[]) ORDER BY a.slug;
+
+-- name: PlanListPublic :many
+SELECT slug, name FROM plans WHERE private_to IS NULL ORDER BY archived_at IS NOT NULL, name, slug LIMIT @most;

@@ -88,8 +88,3 @@ func group[G, R any, K comparable](rows []R, key func(*R) K, add func(*G, *R)) [
 	}
 	return groups
 }
-
-// plus adds two amounts of one currency. An empty one is zero.
-func plus(currency, a, b string) string {
-	return billing.Sum(billing.Amounts{Currency: currency, OverageAmount: a}, billing.Amounts{OverageAmount: b}).TotalAmount
-}

@@ -155,6 +155,35 @@ func (q *Queries) PlanListOpen(ctx context.Context, accounts []int64) ([]PlanLis
 	return items, nil
 }
 
+const planListPublic = `-- name: PlanListPublic :many
+SELECT slug, name FROM plans WHERE private_to IS NULL ORDER BY archived_at IS NOT NULL, name, slug LIMIT $1
+`
+
+type PlanListPublicRow struct {
+	Slug string
+	Name string
+}
+
+func (q *Queries) PlanListPublic(ctx context.Context, most int32) ([]PlanListPublicRow, error) {
+	rows, err := q.db.Query(ctx, planListPublic, most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []PlanListPublicRow
+	for rows.Next() {
+		var i PlanListPublicRow
+		if err := rows.Scan(&i.Slug, &i.Name); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const rowDelete = `-- name: RowDelete :exec
 DELETE FROM report_rows WHERE run_id = $1
 `

@@ -1,0 +1,108 @@
+-- Returns the run that waits or runs, which may be an earlier one.
+-- name: RunRequest :one
+INSERT INTO reconciliations AS r (requested_at) VALUES (@now)
+ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE SET requested_at = r.requested_at
+RETURNING *;
+
+-- name: RunClaim :one
+UPDATE reconciliations SET started_at = @now::timestamptz
+WHERE finished_at IS NULL AND (started_at IS NULL OR started_at < @abandoned_before::timestamptz)
+RETURNING id;
+
+-- name: RunFinish :exec
+UPDATE reconciliations SET finished_at = @now::timestamptz, result = @result WHERE id = @id;
+
+-- name: RunInsert :exec
+INSERT INTO reconciliations (requested_at, started_at, finished_at, result)
+VALUES (@started_at, @started_at, @now::timestamptz, @result);
+
+-- name: RunGet :one
+SELECT * FROM reconciliations WHERE id = @id;
+
+-- name: RunListLatest :many
+SELECT * FROM reconciliations ORDER BY finished_at DESC NULLS FIRST, id DESC LIMIT 2;
+
+-- name: RunDeleteOld :exec
+DELETE FROM reconciliations WHERE finished_at < @before::timestamptz;
+
+-- name: AccountListAfter :many
+SELECT id FROM accounts WHERE id > @after ORDER BY id LIMIT @most;
+
+-- Kinds are those of usage.Kind. A key is listed if it has counters of its own.
+-- name: ProbeList :many
+SELECT u.account_id, 0::bigint AS key_id, false AS capped FROM usage_activity u JOIN accounts a ON a.id = u.account_id
+UNION
+SELECT c.account_id, CASE WHEN c.kind = 5 THEN c.ref ELSE 0 END, c.kind = 5
+FROM usage_counters c JOIN accounts a ON a.id = c.account_id WHERE c.period >= @recent AND c.kind IN (1, 5)
+UNION
+SELECT g.account_id, g.key_id, false FROM grants g
+WHERE g.key_id IS NOT NULL AND g.revoked_at IS NULL AND g.spent_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz);
+
+-- name: PeriodList :many
+SELECT DISTINCT account_id, period FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND period <> 0;
+
+-- A grant's lifetime counter is kind 3, and its part in each period kind 8.
+-- name: GrantListUnequal :many
+SELECT account_id, ref AS grant_id,
+       coalesce(sum(total) FILTER (WHERE kind = 3), 0)::text AS lifetime,
+       coalesce(sum(total) FILTER (WHERE kind = 8), 0)::text AS by_period
+FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND kind IN (3, 8)
+GROUP BY account_id, ref HAVING sum(CASE WHEN kind = 3 THEN total ELSE -total END) <> 0
+ORDER BY account_id, ref;
+
+-- All that was stated of each period that should have been. A period with a hint
+-- has late usage that is about to be.
+-- name: StatedList :many
+SELECT x.account_id, x.period, max(x.statement_id)::bigint AS statement_id,
+       sum(x.included)::bigint AS included, sum(x.granted)::bigint AS granted,
+       sum(x.overage)::bigint AS overage, sum(x.unbilled)::bigint AS unbilled,
+       sum(x.base_amount)::text AS base_amount, sum(x.grants_amount)::text AS grants_amount, sum(x.overage_amount)::text AS overage_amount,
+       EXISTS (SELECT FROM late_usage_hints h WHERE h.account_id = x.account_id AND h.period = x.period) AS in_flight
+FROM (
+    SELECT s.account_id, extract(epoch FROM s.period_start)::bigint AS period, s.id AS statement_id,
+           s.included, s.granted, s.overage, s.unbilled, s.base_amount, s.grants_amount, s.overage_amount
+    FROM statements s WHERE s.account_id = ANY (@accounts::bigint[]) AND s.kind = 'period'
+    UNION ALL
+    SELECT a.account_id, extract(epoch FROM a.period_start)::bigint, 0, a.included, a.granted, a.overage, a.unbilled, 0, 0, a.amount
+    FROM adjustments a WHERE a.account_id = ANY (@accounts::bigint[]) AND a.kind = 'late_usage'
+    UNION ALL
+    SELECT c.account_id, c.period, 0, 0, 0, 0, 0, 0, 0, 0
+    FROM usage_counters c JOIN statement_schedule n ON n.account_id = c.account_id
+    WHERE c.account_id = ANY (@accounts::bigint[]) AND c.kind = 1
+      AND (c.period < extract(epoch FROM n.period_start) OR (n.period_start IS NULL AND n.due_at IS NULL))
+) x
+GROUP BY x.account_id, x.period ORDER BY x.account_id, x.period;
+
+-- name: StatementListUnequal :many
+SELECT s.id, s.account_id, s.period_start, f.what::text AS what, f.expected::text AS expected, f.found::text AS found
+FROM statements s,
+LATERAL (
+    SELECT count(*) AS lines,
+           coalesce(sum(l.amount) FILTER (WHERE l.kind = 'base'), 0) AS base,
+           coalesce(sum(l.amount) FILTER (WHERE l.kind = 'grant'), 0) AS grants,
+           coalesce(sum(l.amount) FILTER (WHERE l.kind = 'overage'), 0) AS overage,
+           coalesce(sum(l.amount) FILTER (WHERE l.kind NOT IN ('base', 'grant', 'overage')), 0) AS adjustments,
+           coalesce(sum((SELECT a.amount FROM adjustments a WHERE a.id = l.adjustment_id)), 0) AS carried
+    FROM statement_lines l WHERE l.statement_id = s.id
+) t,
+LATERAL (VALUES
+    ('Number of lines', s.line_count::numeric, t.lines::numeric),
+    ('Sum of the base price lines', s.base_amount, t.base),
+    ('Sum of the grant lines', s.grants_amount, t.grants),
+    ('Sum of the overage lines', s.overage_amount, t.overage),
+    ('Sum of the adjustment lines', s.adjustments_amount, t.adjustments),
+    ('Sum of the adjustments behind the lines', s.adjustments_amount, t.carried)
+) f (what, expected, found)
+WHERE s.account_id = ANY (@accounts::bigint[]) AND f.expected <> f.found
+ORDER BY s.id;
+
+-- name: MonthListUnequal :many
+SELECT coalesce(s.month, t.month)::text AS month, coalesce(s.currency, t.currency)::text AS currency, f.what::text AS what, f.expected::text AS expected, f.found::text AS found
+FROM (SELECT month, currency, count(*) AS statements, sum(total_amount) AS total_amount FROM statements GROUP BY month, currency) s
+FULL JOIN statement_totals t ON t.month = s.month AND t.currency = s.currency,
+LATERAL (VALUES
+    ('Number of statements', coalesce(t.statements, 0)::numeric, coalesce(s.statements, 0)::numeric),
+    ('Sum of the statements', coalesce(t.total_amount, 0), coalesce(s.total_amount, 0))
+) f (what, expected, found)
+WHERE f.expected <> f.found
+ORDER BY 1, 2;
