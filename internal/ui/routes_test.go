@@ -183,7 +183,7 @@ func checkPage(t *testing.T, role access.Role, path string, got reply) (links []
 		}
 		button := find(n, "class", "button primary")
 		_, disabled := attribute(button, "disabled")
-		writes := slices.Contains(managers, role)
+		writes := slices.Contains(managers, role) || role == access.Billing && strings.HasPrefix(path, "/accounts/") && strings.Contains(path, "/adjustments")
 		if strings.HasPrefix(path, "/portal/") {
 			writes = role == access.Partner
 		}
