@@ -20,6 +20,9 @@ const (
 	// malformed is the code of a request that cannot be read at all.
 	malformed   fault.Code = http.StatusBadRequest
 	readTimeout            = 2 * time.Minute
+	// maxValues bounds the memory of a parsed body and of its errors, which its
+	// size in bytes does not. It is 25 for each endpoint of a full catalogue.
+	maxValues = 500_000
 )
 
 // readBody returns a request's body, as canonical JSON unless the operation takes it raw.
@@ -50,6 +53,10 @@ func canonical(body []byte) ([]byte, error) {
 	}
 	if !utf8.Valid(body) {
 		return nil, fault.On(malformed, "body", "must be UTF-8")
+	}
+	// Every value but the first follows one of these, so counting them needs no parser.
+	if bytes.Count(body, []byte(","))+bytes.Count(body, []byte("["))+bytes.Count(body, []byte("{")) > maxValues {
+		return nil, fault.On(fault.TooLarge, "body", "must hold at most %s values", humanize.Comma(maxValues))
 	}
 	var value any
 	err := json.Unmarshal(body, &value)
