@@ -136,10 +136,22 @@ linters:
           deny: [{pkg: github.com/headroom/headroom/internal/services, desc: imports go one way}]
         below-portal:
           files:
-            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/internal/{status,backup,insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
             - "${config-path}/{migrations,embedded}/**"
             - "!$test"
           deny: [{pkg: github.com/headroom/headroom/internal/portal, desc: imports go one way}]
+        below-status:
+          files:
+            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/migrations/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/status, desc: imports go one way}]
+        below-backup:
+          files:
+            - "${config-path}/internal/{insight,alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"
+            - "${config-path}/{migrations,embedded}/**"
+            - "!$test"
+          deny: [{pkg: github.com/headroom/headroom/internal/backup, desc: imports go one way}]
         below-insight:
           files:
             - "${config-path}/internal/{alerts,billing,imports,auth,enforce,usage,grants,keys,accounts,plans,endpoints,audit,mail,queue,change,access,period,sheet,typed,seal,fault,localdb,postgres}/**"

@@ -22,6 +22,7 @@ import (
 	"github.com/headroom/headroom/internal/enforce"
 	"github.com/headroom/headroom/internal/gateway/local"
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/status"
 	"github.com/headroom/headroom/migrations"
 )
 
@@ -46,8 +47,11 @@ type Config struct {
 // Node is a [client.Checker] that decides in process. It is safe for concurrent
 // use; a service needs only one.
 type Node struct {
-	checker local.Checker
-	pool    *pgxpool.Pool
+	checker  local.Checker
+	reporter *status.Reporter
+	// leave takes the node off the status page, and closes left when that is done.
+	leave context.CancelFunc
+	left  chan struct{}
 }
 
 // Open connects to the stores and returns once the node can decide. The context
@@ -57,6 +61,7 @@ func Open(ctx context.Context, cfg Config) (*Node, error) {
 	if cfg.DatabaseURL == "" || cfg.RedisURL == "" {
 		return nil, errors.New("headroom: DatabaseURL and RedisURL are required; give those that `headroom serve` uses")
 	}
+	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	pool, err := postgres.Open(ctx, cfg.DatabaseURL)
 	if err != nil {
 		return nil, fmt.Errorf("headroom: %w", err)
@@ -66,7 +71,15 @@ func Open(ctx context.Context, cfg Config) (*Node, error) {
 		pool.Close()
 		return nil, fmt.Errorf("headroom: %w", err)
 	}
-	return &Node{checker: local.Checker{Enforcer: enforcer}, pool: pool}, nil
+	n := &Node{checker: local.Checker{Enforcer: enforcer}, left: make(chan struct{}), reporter: status.NewReporter(pool, enforcer, status.Embedded, cfg.Logger)}
+	running, stop := context.WithCancel(context.WithoutCancel(ctx))
+	go func() {
+		defer close(n.left)
+		n.reporter.Run(running)
+		pool.Close()
+	}()
+	n.leave = stop
+	return n, nil
 }
 
 func openEnforcer(ctx context.Context, pool *pgxpool.Pool, cfg Config) (*enforce.Enforcer, error) {
@@ -80,7 +93,7 @@ func openEnforcer(ctx context.Context, pool *pgxpool.Pool, cfg Config) (*enforce
 		RedisTimeout: cfg.RedisTimeout,
 		FailClosed:   cfg.FailClosed,
 		Observe:      cfg.Observe,
-		Logger:       cmp.Or(cfg.Logger, slog.Default()),
+		Logger:       cfg.Logger,
 	})
 }
 
@@ -95,11 +108,16 @@ func (n *Node) Settle(ctx context.Context, holdID string, cost int64) error {
 }
 
 // Collector returns the node's metrics, for the service's own registry.
-func (n *Node) Collector() prometheus.Collector { return n.checker.Enforcer.Collector() }
+func (n *Node) Collector() prometheus.Collector { return n.reporter.Collector() }
 
 // Close writes the node's usage to the ledger, waiting until ctx ends at most,
 // and disconnects. Call it once the last check and settlement have returned.
 func (n *Node) Close(ctx context.Context) error {
-	defer n.pool.Close()
-	return n.checker.Enforcer.Close(ctx)
+	n.leave()
+	err := n.checker.Enforcer.Close(ctx)
+	select {
+	case <-n.left:
+	case <-ctx.Done():
+	}
+	return err
 }

@@ -23,7 +23,9 @@ type commands struct {
 	Token struct {
 		Create createToken `cmd:"" help:"Print a new API token."`
 	} `cmd:"" help:"Manage API tokens."`
-	Admin struct {
+	Backup  saveBackup    `cmd:"" help:"Write the database to a file."`
+	Restore restoreBackup `cmd:"" help:"Fill an empty database or data folder from a backup."`
+	Admin   struct {
 		Recover recoverAdmin `cmd:"" help:"Make a member of staff an active admin, and print a link to set their password."`
 	} `cmd:"" help:"Manage admins."`
 	Export struct {
@@ -57,12 +59,7 @@ type createToken struct {
 }
 
 func (c *createToken) Run(ctx context.Context) error {
-	secret, err := app.CreateToken(ctx, c.Storage, c.Name, c.Role)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Println(secret)
-	return err
+	return say(app.CreateToken(ctx, c.Storage, c.Name, c.Role))
 }
 
 type recoverAdmin struct {
@@ -73,12 +70,7 @@ type recoverAdmin struct {
 }
 
 func (r *recoverAdmin) Run(ctx context.Context) error {
-	link, err := app.RecoverAdmin(ctx, r.Storage, cmp.Or(r.PublicURL, app.LocalURL(r.Listen)), r.Email)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Println(link)
-	return err
+	return say(app.RecoverAdmin(ctx, r.Storage, cmp.Or(r.PublicURL, app.LocalURL(r.Listen)), r.Email))
 }
 
 type version struct{}

@@ -58,6 +58,7 @@ func New(config Config) (http.Handler, error) {
 	s.routeReports()
 	s.routeStatements()
 	s.routePeople()
+	s.routeStatus()
 	s.routePortal()
 	refineSchemas(s.huma.OpenAPI().Components.Schemas)
 

@@ -39,7 +39,7 @@ type area struct {
 	audited map[string]int
 }
 
-var areas = []area{endpointArea, planArea, accountArea, grantArea, peopleArea, billingArea, alertArea, portalArea, statementArea, exportArea}
+var areas = []area{statusArea, endpointArea, planArea, accountArea, grantArea, peopleArea, billingArea, alertArea, portalArea, statementArea, exportArea}
 
 var expectations = func() map[string]expectation {
 	all := map[string]expectation{}

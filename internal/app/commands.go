@@ -14,7 +14,6 @@ import (
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/demo"
-	"github.com/headroom/headroom/internal/localdb"
 	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/internal/queue"
 	"github.com/headroom/headroom/migrations"
@@ -50,27 +49,17 @@ func withPeople(ctx context.Context, storage Storage, use func(*auth.Service) er
 
 // withStore gives a command the database, whether or not a node is running.
 func withStore(ctx context.Context, storage Storage, use func(*change.Store) error) error {
-	url := strings.TrimSpace(storage.DatabaseURL)
-	if url == "" {
-		dir, err := storage.makeDataDir()
+	return withDatabaseURL(ctx, storage, func(url string) error {
+		pool, err := openDatabase(ctx, url, storage.Demo)
 		if err != nil {
 			return err
 		}
-		var release func()
-		if url, release, err = localdb.BorrowPostgres(ctx, dir); err != nil {
-			return err
+		defer pool.Close()
+		if filled, err := store.New(pool).InstallIsDemo(ctx); storage.Demo && !filled {
+			return cmp.Or(err, errors.New("there is no demo here yet: run `headroom serve --demo` first"))
 		}
-		defer release()
-	}
-	pool, err := openDatabase(ctx, url, storage.Demo)
-	if err != nil {
-		return err
-	}
-	defer pool.Close()
-	if filled, err := store.New(pool).InstallIsDemo(ctx); storage.Demo && !filled {
-		return cmp.Or(err, errors.New("there is no demo here yet: run `headroom serve --demo` first"))
-	}
-	return use(&change.Store{Pool: pool, Clock: time.Now})
+		return use(&change.Store{Pool: pool, Clock: time.Now})
+	})
 }
 
 // openDatabase returns a pool on a migrated database. For the demo, it refuses

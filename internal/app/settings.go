@@ -146,8 +146,7 @@ func (s *Settings) logLevel() slog.Level {
 	return map[string]slog.Level{"debug": slog.LevelDebug, "warn": slog.LevelWarn, "error": slog.LevelError}[s.LogLevel]
 }
 
-// makeDataDir returns the data folder, and makes it if need be.
-func (s *Storage) makeDataDir() (string, error) {
+func (s *Storage) dataDir() string {
 	dir := s.DataDir
 	switch {
 	case dir == "" && s.Demo:
@@ -158,7 +157,12 @@ func (s *Storage) makeDataDir() (string, error) {
 		// No shell expands it in an environment file, or after a flag's equals sign.
 		dir = filepath.Join(xdg.Home, dir[1:])
 	}
-	dir, err := filepath.Abs(dir)
+	return dir
+}
+
+// makeDataDir returns the data folder, and makes it if need be.
+func (s *Storage) makeDataDir() (string, error) {
+	dir, err := filepath.Abs(s.dataDir())
 	if err = errors.Join(err, os.MkdirAll(dir, 0o700)); err != nil {
 		return "", wrong("data-dir", "%w: name a folder that you may write to", err)
 	}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -16,15 +17,19 @@ import (
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/gateway"
 	"github.com/headroom/headroom/internal/services"
+	"github.com/headroom/headroom/internal/status"
 	"github.com/headroom/headroom/internal/ui"
 )
 
+const mostPageConnections = 2000
+
 func (a *App) buildServers(p ports, s *services.Set) error {
-	handler, err := a.pagesHandler(s)
+	var stopping atomic.Bool
+	handler, err := a.pagesHandler(s, &stopping)
 	if err != nil {
 		return err
 	}
-	a.servers[p.pages] = &http.Server{
+	pages := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		// Enough for the largest import and the longest export on a slow line.
@@ -34,13 +39,18 @@ func (a *App) buildServers(p ports, s *services.Set) error {
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
 	}
+	pages.RegisterOnShutdown(func() { stopping.Store(true) })
+	a.servers[gateway.Bound(p.pages, pages, mostPageConnections)] = pages
 
 	keySources, err := client.ParseKeySources(a.config.KeySources)
 	if err != nil {
 		return err
 	}
+	reporter := status.NewReporter(s.Store.Pool, a.Enforcer, status.Server, a.logger)
+	a.jobs = append(a.jobs, reporter.Run)
 	metrics := prometheus.NewRegistry()
-	metrics.MustRegister(a.Enforcer.Collector(), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	metrics.MustRegister(reporter.Collector(), status.WorkCollector(s.Store),
+		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	a.servers[p.check] = gateway.NewListener(gateway.ListenerConfig{
 		Enforcer: a.Enforcer, KeySources: keySources, Logger: a.logger, Metrics: promhttp.HandlerFor(metrics, promhttp.HandlerOpts{}),
 	})
@@ -59,7 +69,7 @@ func (a *App) buildServers(p ports, s *services.Set) error {
 
 // pagesHandler routes by hand, since http.ServeMux would redirect paths that
 // the API and the pages have their own answers for.
-func (a *App) pagesHandler(s *services.Set) (http.Handler, error) {
+func (a *App) pagesHandler(s *services.Set, stopping *atomic.Bool) (http.Handler, error) {
 	management, err := api.New(api.Config{Set: s, Logger: a.logger})
 	if err != nil {
 		return nil, err
@@ -85,7 +95,10 @@ func (a *App) pagesHandler(s *services.Set) (http.Handler, error) {
 		}
 		switch path := r.URL.Path; {
 		case path == "/healthz" || path == "/readyz":
-			// A node serves only once it has its policy, and can decide from then on.
+			if problem := gateway.Unready(a.Enforcer, stopping.Load()); problem != nil && path == "/readyz" {
+				problem.ServeHTTP(w, r)
+				return
+			}
 			_, _ = io.WriteString(w, "ok\n")
 		case strings.HasPrefix(path+"/", api.Prefix+"/"):
 			management.ServeHTTP(w, r)

@@ -78,7 +78,7 @@ func Prepare(ctx context.Context, s *change.Store) (*Demo, error) {
 }
 
 // bookkeeping lists the tables that have rows once Headroom has merely started.
-var bookkeeping = []string{"headroom_migrations", "river_migration", "river_queue", "river_leader", "alert_watch", "install", "endpoint_settings", "links", "sign_in_attempts", "usage_lanes", "burst_tiers", "grant_settings"}
+var bookkeeping = []string{"headroom_migrations", "river_migration", "river_queue", "river_leader", "alert_watch", "install", "endpoint_settings", "links", "sign_in_attempts", "usage_lanes", "nodes", "burst_tiers", "grant_settings"}
 
 // Admit returns an error unless the database is the demo's or holds no data,
 // whether of Headroom's or not. It writes nothing, and needs no migration.

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -56,7 +57,9 @@ type Listener struct {
 	// stopped ends at Shutdown, which fasthttp forgets if Serve has yet to begin.
 	stopped context.Context
 	stop    context.CancelFunc
-	scratch sync.Pool
+	// stopping is set from the start of Shutdown.
+	stopping atomic.Bool
+	scratch  sync.Pool
 }
 
 // scratch is the memory of one request, reused for the next.
@@ -82,6 +85,7 @@ func NewListener(cfg ListenerConfig) *Listener {
 		HeaderReceived:               ignoreRelayedBody,
 		ErrorHandler:                 rejectUnreadable,
 		Logger:                       silence{},
+		Concurrency:                  MostConnections,
 		ReadBufferSize:               maxHeaderBytes,
 		MaxRequestBodySize:           client.MaxBodyBytes,
 		ReadTimeout:                  slowClientTimeout,
@@ -106,6 +110,7 @@ func (l *Listener) Serve(ln net.Listener) error {
 // Shutdown stops accepting, and waits until the requests under way are answered
 // or ctx ends.
 func (l *Listener) Shutdown(ctx context.Context) error {
+	l.stopping.Store(true)
 	defer l.stop()
 	return l.server.ShutdownWithContext(ctx)
 }
@@ -140,10 +145,13 @@ func (l *Listener) handle(ctx *fasthttp.RequestCtx) {
 		if isGet(ctx) {
 			l.usage(ctx, target)
 		}
-	case "/healthz", "/readyz":
-		// The enforcer has its policy from the moment that it is open.
+	case "/healthz":
 		if isGet(ctx) {
 			replyOK(ctx)
+		}
+	case "/readyz":
+		if isGet(ctx) {
+			l.ready(ctx)
 		}
 	case "/metrics":
 		if isGet(ctx) {
@@ -158,6 +166,14 @@ func (l *Listener) handle(ctx *fasthttp.RequestCtx) {
 			"The enforcement listener has no such path. It serves /v1/auth/forward, /v1/auth/nginx, /v1/auth/envoy/*, "+
 				"/v1/check, /v1/settle, /v1/ping and /v1/usage; the pages and /api/v1 are at HEADROOM_LISTEN.")
 	}
+}
+
+func (l *Listener) ready(ctx *fasthttp.RequestCtx) {
+	if problem := Unready(l.enforcer, l.stopping.Load()); problem != nil {
+		replyError(ctx, problem)
+		return
+	}
+	replyOK(ctx)
 }
 
 // survive keeps a panic to its own request; fasthttp would let it end the process.

@@ -96,7 +96,7 @@ func NewProxy(cfg ProxyConfig) (*Proxy, error) {
 
 // Serve answers connections from ln until Shutdown, and then returns nil.
 func (p *Proxy) Serve(ln net.Listener) error {
-	if err := p.server.Serve(ln); !errors.Is(err, http.ErrServerClosed) {
+	if err := p.server.Serve(Bound(ln, p.server, MostConnections)); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil

@@ -68,4 +68,5 @@ func (h *handler) route(e *echo.Echo) {
 	h.routeEndpoints(g)
 	h.routeBilling(g)
 	h.routePortal(g)
+	h.routeStatus(g)
 }

@@ -33,7 +33,7 @@ var (
 	members = people
 	owners  = slices.Concat(people, []access.Role{ownersOnly})
 
-	areas = []area{peopleArea, accountArea, grantArea, planArea, endpointArea, billingArea, portalArea, alertArea, reportArea}
+	areas = []area{statusArea, peopleArea, accountArea, grantArea, planArea, endpointArea, billingArea, portalArea, alertArea, reportArea}
 )
 
 // area is what the walk over all routes expects of one part of the site.

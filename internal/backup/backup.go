@@ -1,0 +1,83 @@
+// Package backup saves and restores Headroom's database with pg_dump and pg_restore.
+//
+// A backup is one file in pg_dump's custom format, from one snapshot of a
+// database that may be in use. It holds neither the secret key nor anything of
+// Redis, whose counters come back from the ledger.
+package backup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/headroom/headroom/internal/postgres"
+)
+
+// Save writes the database at url to a new file that only its owner can read.
+// The file appears whole or not at all.
+func Save(ctx context.Context, url, path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already: name a new file", path)
+	}
+	pool, err := postgres.Open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if ours, _, err := inspect(ctx, pool); err != nil {
+		return err
+	} else if !ours {
+		return errors.New("the database has no Headroom tables: give this command the node's database URL or data folder")
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".part")
+	if err != nil {
+		return fmt.Errorf("cannot write the backup: %w", err)
+	}
+	defer os.Remove(draft.Name())
+	err = run(ctx, pool, url, nil, draft, "pg_dump", "--format=custom")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// Restore fills the empty database at url from a backup, wholly or not at all.
+func Restore(ctx context.Context, url, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return fmt.Errorf("cannot read the backup: %w", err)
+	}
+	defer file.Close()
+	pool, err := postgres.Open(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer pool.Close()
+	if _, tables, err := inspect(ctx, pool); err != nil {
+		return err
+	} else if tables > 0 {
+		return errors.New("the database is not empty, so nothing was changed: restore into a new database or a new data folder")
+	}
+	// The user who restores owns everything, so the first one's roles need not exist.
+	if err := run(ctx, pool, url, file, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-comments"); err != nil {
+		return err
+	}
+	// A dump has no statistics, and without them the first pages would be slow.
+	if _, err := pool.Exec(ctx, "ANALYZE"); err != nil {
+		return fmt.Errorf("the backup is restored, but could not be analysed: %w", err)
+	}
+	return nil
+}
+
+// inspect takes any schema version, so that a newer program can back up before it migrates.
+func inspect(ctx context.Context, pool *pgxpool.Pool) (ours bool, tables int64, err error) {
+	const query = `SELECT to_regclass('headroom_migrations') IS NOT NULL, count(*) FROM pg_catalog.pg_tables WHERE schemaname = current_schema()`
+	if err := pool.QueryRow(ctx, query).Scan(&ours, &tables); err != nil {
+		return false, 0, fmt.Errorf("list the database's tables: %w", err)
+	}
+	return ours, tables, nil
+}
