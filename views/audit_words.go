@@ -13,7 +13,7 @@ var pastTenses = map[string]string{
 	"cancel": "cancelled", "deny": "denied", "set": "set", "withdraw": "withdrawn", "put": "saved", "update": "changed",
 	"link": "given a password link", "set_password": "set a password", "set_default_cost": "given a default cost",
 	"default": "default set", "import_csv": "imported from CSV", "bind_sso": "bound to single sign-on", "move_in": "moved in",
-	"refer": "sent on to the admins", "view": "viewed as a partner",
+	"refer": "sent on to the admins", "view": "viewed as a partner", "send": "sent",
 }
 
 // actionWords writes an action such as key.rotate as "Key rotated".
