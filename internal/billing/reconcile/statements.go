@@ -56,9 +56,14 @@ func (s *Service) checkStated(ctx context.Context, check *Check, ids []int64) er
 		return err
 	}
 	for i := range stated {
-		if check.Compared++; stated[i].InFlight {
+		// Late usage that is about to be adjusted explains a difference, if there is one.
+		var trial Check
+		trial.compareStated(&stated[i], &priced[i])
+		switch check.Compared++; {
+		case trial.Different == 0:
+		case stated[i].InFlight:
 			check.InFlight++
-		} else {
+		default:
 			check.compareStated(&stated[i], &priced[i])
 		}
 	}
