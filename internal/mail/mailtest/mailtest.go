@@ -2,6 +2,7 @@
 package mailtest
 
 import (
+	"crypto/tls"
 	"errors"
 	"io"
 	"mime"
@@ -14,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 	"github.com/stretchr/testify/require"
 )
@@ -39,10 +41,31 @@ type Server struct {
 // Start returns a server that stops with the test.
 func Start(t testing.TB) *Server {
 	t.Helper()
+	return StartWith(t, Security{})
+}
+
+// Security is what a server asks of its clients.
+type Security struct {
+	// TLS is offered by STARTTLS or, with Implicit, spoken from the start.
+	TLS      *tls.Config
+	Implicit bool
+	// Login is USER:PASSWORD. If it is set, mail is taken only after it, and it only over TLS.
+	Login string
+}
+
+// StartWith is Start for a server that has TLS or wants a login.
+func StartWith(t testing.TB, security Security) *Server {
+	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	s := &Server{URL: "smtp://" + listener.Addr().String()}
-	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &session{server: s}, nil }))
+	if security.Implicit {
+		s.URL, listener = "smtps://"+listener.Addr().String(), tls.NewListener(listener, security.TLS)
+	}
+	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) {
+		return &session{server: s, awaited: security.Login}, nil
+	}))
+	server.TLSConfig = security.TLS
 	go func() { _ = server.Serve(listener) }()
 	t.Cleanup(func() { _, _ = server.Close(), listener.Close() })
 	return s
@@ -68,11 +91,30 @@ func (s *Server) Await(t testing.TB, to, subject string) Message {
 type session struct {
 	server *Server
 	to     string
+	// awaited is the login that has yet to be given.
+	awaited string
 }
 
-func (*session) Reset()                               {}
-func (*session) Logout() error                        { return nil }
-func (*session) Mail(string, *smtp.MailOptions) error { return nil }
+func (*session) Reset()                   {}
+func (*session) Logout() error            { return nil }
+func (*session) AuthMechanisms() []string { return []string{sasl.Plain} }
+
+func (s *session) Auth(string) (sasl.Server, error) {
+	return sasl.NewPlainServer(func(_, user, password string) error {
+		if user+":"+password != s.awaited {
+			return smtp.ErrAuthFailed
+		}
+		s.awaited = ""
+		return nil
+	}), nil
+}
+
+func (s *session) Mail(string, *smtp.MailOptions) error {
+	if s.awaited != "" {
+		return smtp.ErrAuthRequired
+	}
+	return nil
+}
 
 func (s *session) Rcpt(to string, _ *smtp.RcptOptions) error {
 	if s.to = to; to == Unknown {
