@@ -417,7 +417,7 @@ func usageCards(o Overview) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if q := o.Terms.Quota; s.Overage > 0 || q != nil && q.Overage == plans.Bill {
+		if q := o.Terms.Quota; o.Forecast.Overage > 0 || q != nil && q.Overage == plans.Bill {
 			templ_7745c5c3_Err = stat("Overage so far", amount(s.OverageAmount, s.Currency), "for "+count(s.Overage, "unit")+overageAhead(o)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -45,9 +45,19 @@ func (s *server) getToday(ctx context.Context, actor access.Actor, in *todayQuer
 	return s.Insight.Today(ctx, actor, insight.Query{ManagerID: managerID, Kind: insight.Kind(in.Kind), Page: in.Page})
 }
 
-func (s *server) getForecast(ctx context.Context, actor access.Actor, account *accounts.Account, _ *BySlug) (forecast.Forecast, error) {
+type pricedForecast struct {
+	forecast.Forecast
+	Currency      string `json:"currency"`
+	OverageAmount string `json:"overage_amount" doc:"What the period's overage would cost by its end, with scheduled plan changes."`
+}
+
+func (s *server) getForecast(ctx context.Context, actor access.Actor, account *accounts.Account, _ *BySlug) (pricedForecast, error) {
 	outlook, err := s.Insight.Outlook(ctx, actor, account)
-	return outlook.Forecast, err
+	if err != nil {
+		return pricedForecast{}, err
+	}
+	amount, err := outlook.ForecastAmount()
+	return pricedForecast{outlook.Forecast, outlook.Currency, amount}, err
 }
 
 func (s *server) getWhatIf(ctx context.Context, actor access.Actor, account *accounts.Account, _ *BySlug) (insight.WhatIf, error) {

@@ -4,11 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/bojanz/currency"
-
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/plans"
 )
@@ -58,36 +55,4 @@ func (s *Service) Costs(ctx context.Context, actor access.Actor, account *accoun
 // Matching returns the endpoints whose name holds every word of the search.
 func (c *Costs) Matching(search string) []Cost {
 	return slices.DeleteFunc(slices.Clone(c.Endpoints), func(e Cost) bool { return !e.Matches(search) })
-}
-
-// OverageAmount returns what a period's overage would cost if it came to that
-// many units: what is owed so far, and the rest at the price in force. terms is
-// the plan as [accounts.Service.Plan] gives it.
-func OverageAmount(s billing.Standing, terms plans.Plan, units int64) (string, error) {
-	if s.Currency == "" || units <= s.Overage {
-		return s.OverageAmount, nil
-	}
-	priced := func(units int64) (currency.Amount, error) {
-		charges, err := billing.PriceOn(*s.Account, s.Account.Calendar.At(s.PeriodStart), terms, units, s.Currency)
-		if err != nil {
-			return currency.Amount{}, err
-		}
-		return currency.NewAmount(charges.OverageAmount, s.Currency)
-	}
-	all, err := priced(units)
-	if err != nil {
-		return "", err
-	}
-	past, err := priced(s.Overage)
-	if err != nil {
-		return "", err
-	}
-	total, err := currency.NewAmount(s.OverageAmount, s.Currency)
-	if err == nil {
-		total, err = total.Add(all)
-	}
-	if err == nil {
-		total, err = total.Sub(past)
-	}
-	return total.Number(), err
 }

@@ -1,5 +1,5 @@
 // Package portal holds what only the partner portal needs: the API company's
-// brand, what calls and overage cost one account, and staff's audited view of an
+// brand, what calls cost one account, and staff's audited view of an
 // account as its partner.
 package portal
 

@@ -13,7 +13,6 @@ import (
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/internal/portal"
 	"github.com/headroom/headroom/internal/usage/series"
 	"github.com/headroom/headroom/views"
 )
@@ -43,7 +42,7 @@ func (h *handler) overview(c echo.Context, account accounts.Account) (o views.Ov
 	if o.Terms, err = h.Accounts.Plan(ctx, actor, account.Slug); err != nil {
 		return o, err
 	}
-	if o.ForecastAmount, err = portal.OverageAmount(o.Standing, o.Terms, o.Forecast.Overage); err != nil {
+	if o.ForecastAmount, err = outlook.ForecastAmount(); err != nil {
 		return o, err
 	}
 	if o.Days, err = h.Series.Days(ctx, actor, &account, series.Range{At: o.Standing.PeriodStart}); err != nil {

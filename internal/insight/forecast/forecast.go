@@ -64,10 +64,11 @@ type Forecast struct {
 
 // Point is the period's running total at some time, if no call is refused.
 type Point struct {
-	At    time.Time `json:"at"`
-	Units int64     `json:"units"`
-	Low   int64     `json:"low" doc:"About four times in five, the total is between low and high."`
-	High  int64     `json:"high"`
+	At      time.Time `json:"at"`
+	Units   int64     `json:"units"`
+	Low     int64     `json:"low" doc:"About four times in five, the total is between low and high."`
+	High    int64     `json:"high"`
+	Overage int64     `json:"overage" doc:"The part of the total that is billed as overage."`
 	// Allowance holds until the next point.
 	Allowance *int64 `json:"allowance" doc:"The quota, what grants have given in the period, and what live ones have left. Null if unlimited."`
 }
@@ -91,7 +92,7 @@ func Make(in Input) Forecast {
 		used, margin := float64(in.Used.Units()), m.margin(at.Sub(in.Now).Hours()/24)
 		f.Points = append(f.Points, Point{
 			At: at.UTC(), Units: whole(used + wanted), Low: whole(used + max(0, wanted-margin)), High: whole(used + wanted + margin),
-			Allowance: p.allowance(at),
+			Overage: whole(p.overage), Allowance: p.allowance(at),
 		})
 		if !at.Before(in.End) {
 			break
