@@ -37,7 +37,8 @@ CREATE TABLE invitations (
     hash       bytea  NOT NULL UNIQUE,
     -- Whether the link went only to the email, so that using it proves the address.
     mailed     boolean NOT NULL,
-    invited_by bigint NOT NULL REFERENCES users,
+    -- The owner who made it; null if staff did.
+    invited_by bigint REFERENCES users,
     expires_at timestamptz NOT NULL
 );
 CREATE UNIQUE INDEX invitations_account ON invitations (account_id, lower(email));

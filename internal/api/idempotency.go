@@ -23,7 +23,7 @@ const (
 )
 
 // secretMembers are the members of replies that are shown once.
-var secretMembers = []string{"secret", "password_link"}
+var secretMembers = []string{"secret", "password_link", "join_link"}
 
 func idempotencyParam() *huma.Param {
 	return &huma.Param{

@@ -185,7 +185,7 @@ func TestEveryPostCanBeReplayed(t *testing.T) {
 		require.Empty(t, first.header.Get("Idempotent-Replayed"))
 		require.Equal(t, "true", again.header.Get("Idempotent-Replayed"))
 
-		secret := regexp.MustCompile(`"(secret|password_link)":"(?:/password\?token=)?([^"]+)"`)
+		secret := regexp.MustCompile(`"(secret|password_link|join_link)":"(?:/(?:password|join)\?token=)?([^"]+)"`)
 		require.JSONEq(t, secret.ReplaceAllString(first.body, `"$1":null`), again.body, line)
 		if found := secret.FindStringSubmatch(first.body); found != nil {
 			requireNotStored(t, before, found[2])

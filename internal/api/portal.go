@@ -13,6 +13,7 @@ import (
 )
 
 func (s *server) routePortal() {
+	s.routeInvitations()
 	route(s, operation{
 		id: "brand.get", method: http.MethodGet, path: "/brand", needs: access.Read,
 		summary: "Read how the portal looks",

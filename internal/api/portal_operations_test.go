@@ -11,5 +11,10 @@ var portalArea = area{
 		"POST /accounts/{slug}/grant-requests": {managers, 201, `{"tier":"launch-day","reason":"launch"}`},
 		"GET /accounts/{slug}/costs":           {staff, 200, ""},
 		"GET /accounts/{slug}/usage.csv":       {staff, 200, ""},
+
+		"GET /accounts/{slug}/invitations":              {managers, 200, ""},
+		"POST /accounts/{slug}/invitations":             {managers, 201, `{"email":"invited@example.com","role":"reader"}`},
+		"POST /accounts/{slug}/invitations/{id}/cancel": {managers, 200, ""},
 	},
+	subjects: []subject{{"/invitations/", "POST /accounts/acme/invitations", `{"email":"uninvited@example.com","role":"owner"}`}},
 }

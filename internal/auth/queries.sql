@@ -227,13 +227,14 @@ ON CONFLICT (account_id, lower(email)) DO UPDATE SET
 RETURNING *;
 
 -- name: InvitationList :many
--- Only the live ones: an invitation ends when its maker stops being an owner.
+-- Only the live ones: an invitation ends when the partner who made it stops being an owner.
 SELECT sqlc.embed(i), a.slug, a.name
 FROM invitations i
 JOIN accounts a ON a.id = i.account_id
-JOIN memberships m ON m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner'
-JOIN users u ON u.id = i.invited_by AND u.deactivated_at IS NULL
 WHERE (i.account_id = @account_id OR i.hash = @hash) AND i.expires_at > @now
+  AND (i.invited_by IS NULL OR EXISTS (
+      SELECT FROM memberships m JOIN users u ON u.id = m.user_id
+      WHERE m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner' AND u.deactivated_at IS NULL))
 ORDER BY i.id;
 
 -- name: InvitationDelete :one

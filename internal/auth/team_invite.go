@@ -24,20 +24,28 @@ const (
 	maxInvitationRate = 30
 )
 
-// NewInvitation is whom an owner asks into their account.
+// NewInvitation is who is asked into an account.
 type NewInvitation struct {
-	Email string
-	Role  access.Membership
+	Email string            `json:"email"`
+	Role  access.Membership `json:"role" enum:"owner,reader"`
 	// Mailed says that the link will go to the email and to nobody else.
-	Mailed bool
+	Mailed bool `json:"-"`
 }
 
 // Invitation is an open offer to join an account.
 type Invitation struct {
 	NewInvitation
-	ID, AccountID        int64
-	Account, AccountName string
-	ExpiresAt            time.Time
+	ID          int64     `json:"id,string"`
+	AccountID   int64     `json:"-"`
+	Account     string    `json:"-"`
+	AccountName string    `json:"-"`
+	ExpiresAt   time.Time `json:"expires_at"`
+}
+
+// LinkedInvitation is an invitation that has just been made, with its link.
+type LinkedInvitation struct {
+	Invitation
+	Link Link
 }
 
 type invitationAudit struct {
@@ -46,35 +54,38 @@ type invitationAudit struct {
 
 // Invite replaces any earlier invitation of the email to the account. It looks
 // at no user outside the team, so it answers alike whoever has the email.
-func (s *Service) Invite(ctx context.Context, actor access.Actor, accountID int64, in NewInvitation) (Link, error) {
+func (s *Service) Invite(ctx context.Context, actor access.Actor, accountID int64, in NewInvitation) (LinkedInvitation, error) {
 	if err := actor.RequireOn(access.Represent, accountID); err != nil {
-		return Link{}, err
+		return LinkedInvitation{}, err
 	}
-	if actor.Role != access.Partner {
-		return Link{}, fault.New(fault.Forbidden, "Staff invite partners under People.")
+	var owner *int64
+	if actor.Role == access.Partner {
+		owner = &actor.UserID
 	}
 	in.Email = strings.TrimSpace(in.Email)
 	fields := checkEmail(in.Email)
 	if checkMembership(&fields, "role", in.Role); len(fields) > 0 {
-		return Link{}, fields.Err()
+		return LinkedInvitation{}, fields.Err()
 	}
 	link := joinLink.newLink(s.store.Now())
+	made := LinkedInvitation{Invitation{NewInvitation: in, AccountID: accountID, ExpiresAt: link.ExpiresAt}, link}
 	err := s.store.Do(ctx, actor, func(ctx context.Context, tx *change.Tx) error {
 		if err := s.checkRoomToInvite(ctx, tx, accountID, in.Email); err != nil {
 			return err
 		}
 		row, err := store.New(tx).InvitationPut(ctx, store.InvitationPutParams{
 			AccountID: accountID, Email: in.Email, Role: string(in.Role), Hash: digest(link.Secret), Mailed: in.Mailed,
-			InvitedBy: actor.UserID, ExpiresAt: link.ExpiresAt,
+			InvitedBy: owner, ExpiresAt: link.ExpiresAt,
 		})
 		if err != nil {
 			return fmt.Errorf("save invitation: %w", err)
 		}
+		made.ID = row.ID
 		return change.Audit(ctx, tx, change.Entry[invitationAudit]{
 			Action: "invitation.create", Subject: strconv.FormatInt(row.ID, 10), AccountID: accountID, After: &invitationAudit{in.Role},
 		})
 	})
-	return link, err
+	return made, err
 }
 
 func (s *Service) checkRoomToInvite(ctx context.Context, tx *change.Tx, accountID int64, email string) error {
@@ -100,7 +111,7 @@ func (s *Service) checkRoomToInvite(ctx context.Context, tx *change.Tx, accountI
 	return err
 }
 
-// Invitations returns an account's open invitations, oldest first, to its owners.
+// Invitations returns an account's open invitations, oldest first, to those who may make them.
 func (s *Service) Invitations(ctx context.Context, actor access.Actor, accountID int64) ([]Invitation, error) {
 	if err := actor.RequireOn(access.Represent, accountID); err != nil {
 		return nil, err

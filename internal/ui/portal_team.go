@@ -33,7 +33,7 @@ func (h *handler) teamInvite(c echo.Context, p portalAccount) error {
 	f := posted(c)
 	var link *auth.Link
 	failure := h.submitOnce(c, f, func(ctx context.Context, actor access.Actor) (err error) {
-		link, err = h.Letters.Invite(ctx, actor, &p.Account, f.text("email"), access.Membership(f.text("role")))
+		_, link, err = h.Letters.Invite(ctx, actor, &p.Account, auth.NewInvitation{Email: f.text("email"), Role: access.Membership(f.text("role"))})
 		return err
 	})
 	switch {

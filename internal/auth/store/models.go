@@ -26,7 +26,7 @@ type Invitation struct {
 	Role      string
 	Hash      []byte
 	Mailed    bool
-	InvitedBy int64
+	InvitedBy *int64
 	ExpiresAt time.Time
 }
 

@@ -113,9 +113,10 @@ const invitationList = `-- name: InvitationList :many
 SELECT i.id, i.account_id, i.email, i.role, i.hash, i.mailed, i.invited_by, i.expires_at, a.slug, a.name
 FROM invitations i
 JOIN accounts a ON a.id = i.account_id
-JOIN memberships m ON m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner'
-JOIN users u ON u.id = i.invited_by AND u.deactivated_at IS NULL
 WHERE (i.account_id = $1 OR i.hash = $2) AND i.expires_at > $3
+  AND (i.invited_by IS NULL OR EXISTS (
+      SELECT FROM memberships m JOIN users u ON u.id = m.user_id
+      WHERE m.user_id = i.invited_by AND m.account_id = i.account_id AND m.role = 'owner' AND u.deactivated_at IS NULL))
 ORDER BY i.id
 `
 
@@ -131,7 +132,7 @@ type InvitationListRow struct {
 	Name       string
 }
 
-// Only the live ones: an invitation ends when its maker stops being an owner.
+// Only the live ones: an invitation ends when the partner who made it stops being an owner.
 func (q *Queries) InvitationList(ctx context.Context, arg InvitationListParams) ([]InvitationListRow, error) {
 	rows, err := q.db.Query(ctx, invitationList, arg.AccountID, arg.Hash, arg.Now)
 	if err != nil {
@@ -178,7 +179,7 @@ type InvitationPutParams struct {
 	Role      string
 	Hash      []byte
 	Mailed    bool
-	InvitedBy int64
+	InvitedBy *int64
 	ExpiresAt time.Time
 }
 

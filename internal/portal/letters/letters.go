@@ -5,7 +5,6 @@ package letters
 
 import (
 	"context"
-	"strings"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -60,22 +59,27 @@ func (s *Service) ForgotPassword(ctx context.Context, email, address string) err
 
 // Invite asks somebody into an account's team. It returns a link only while
 // mail is off: one that was mailed proves the address, so nobody else may see it.
-func (s *Service) Invite(ctx context.Context, actor access.Actor, account *accounts.Account, email string, role access.Membership) (*auth.Link, error) {
-	var link auth.Link
+func (s *Service) Invite(ctx context.Context, actor access.Actor, account *accounts.Account, in auth.NewInvitation) (auth.Invitation, *auth.Link, error) {
+	var made auth.LinkedInvitation
+	inviter := "An owner of " + account.Name
+	if actor.Role != access.Partner {
+		inviter = "The account manager of " + account.Name
+	}
+	in.Mailed = s.mail.On()
 	err := s.store.Do(ctx, actor, func(ctx context.Context, _ *change.Tx) (err error) {
-		if link, err = s.people.Invite(ctx, actor, account.ID, auth.NewInvitation{Email: email, Role: role, Mailed: s.mail.On()}); err != nil {
+		if made, err = s.people.Invite(ctx, actor, account.ID, in); err != nil {
 			return err
 		}
-		return s.send(ctx, strings.TrimSpace(email), link, func(company string) (subject, text, button string) {
+		return s.send(ctx, made.Email, made.Link, func(company string) (subject, text, button string) {
 			return "Join " + account.Name + " on " + company,
-				"An owner of " + account.Name + " has invited you to follow its usage of " + company + ", with the role of " + string(role) + ".",
+				inviter + " has invited you to follow its usage of " + company + ", with the role of " + string(in.Role) + ".",
 				"Accept the invitation"
 		})
 	})
-	if err != nil || s.mail.On() {
-		return nil, err
+	if err != nil || in.Mailed {
+		return made.Invitation, nil, err
 	}
-	return &link, nil
+	return made.Invitation, &made.Link, nil
 }
 
 func (s *Service) sendPasswordLink(ctx context.Context, user auth.User, link auth.Link) error {
