@@ -46,6 +46,40 @@ func gap(l plans.Limit, cost int64) string {
 	return strconv.FormatFloat(milliseconds/1000, 'f', -1, 64)
 }
 
+func scopedRate(l plans.Limit) string {
+	if l.Scope == plans.ScopeKey {
+		return rate(l) + " for each key"
+	}
+	return rate(l)
+}
+
+// paceAdvice names the slowest limit too, since pacing to a faster one only leads to its refusals.
+func paceAdvice(refusing, slowest plans.Limit) string {
+	steady := "that"
+	if steadyRate(refusing) != rate(refusing) {
+		steady = steadyRate(refusing)
+	}
+	words := "These calls came faster than " + scopedRate(refusing) + ". Pace them to " + steady + " and wait for Retry-After, " +
+		"ask for a burst to cover a peak, or ask your account manager for a larger plan."
+	if secondsPerUnit(slowest) > secondsPerUnit(refusing) {
+		words += " Over a longer run, “" + slowest.Name + "” holds you to " + steadyRate(slowest) + "."
+	}
+	return words
+}
+
+// quotaAtPace says how soon the pace of a limit spends a quota, if that can be within a month.
+func quotaAtPace(l plans.Limit, quota *plans.Quota) string {
+	const month = 31 * 24 * time.Hour
+	if quota == nil || quota.Units == 0 {
+		return ""
+	}
+	seconds := float64(quota.Units) * secondsPerUnit(l)
+	if seconds >= month.Seconds() {
+		return ""
+	}
+	return "At that pace a month's quota lasts about " + remaining(time.Duration(seconds)*time.Second) + "."
+}
+
 // remedy says why calls were refused and what would help, by the plan as it is now.
 func remedy(p Portal, plan plans.Plan, r series.Refusal, now time.Time) (string, link) {
 	burst, keys, limits := link{"Ask for a burst", p.Path("/bursts")}, link{"See your keys", p.Path("/keys")}, link{"See costs", p.Path("/limits#costs")}
@@ -55,12 +89,7 @@ func remedy(p Portal, plan plans.Plan, r series.Refusal, now time.Time) (string,
 		if i < 0 {
 			return "These calls came faster than a limit that your plan no longer has.", link{"See your limits", p.Path("/limits")}
 		}
-		l, steady := plan.Limits[i], "that"
-		if steadyRate(l) != rate(l) {
-			steady = steadyRate(l)
-		}
-		return "These calls came faster than " + rate(l) + ". Pace them to " + steady + " and wait for Retry-After, " +
-			"ask for a burst to cover a peak, or ask your account manager for a larger plan.", burst
+		return paceAdvice(plan.Limits[i], slowest(plan.Limits)), burst
 	case client.QuotaExceeded:
 		return "The period's units were spent. The quota next resets on " + When(p.Account.Calendar.At(now).End, p.Zone) +
 			". To go on before then, ask for extra units, or ask your account manager for a larger plan.", link{"Ask for units", burst.Href}
@@ -96,5 +125,5 @@ func costAdvice(c portal.Cost, limits []plans.Limit) string {
 	if !l.Admits(c.Cost) {
 		return words + ", more than “" + l.Name + "” admits at once."
 	}
-	return words + ", so “" + l.Name + "” admits " + Number(l.AtOnce()/max(c.Cost, 1)) + " at once. One every " + gap(slowest(limits), c.Cost) + " s keeps within every limit."
+	return words + ", so “" + l.Name + "” admits " + Number(l.AtOnce()/max(c.Cost, 1)) + " at once. One every " + gap(slowest(limits), c.Cost) + " s keeps within every rate limit."
 }

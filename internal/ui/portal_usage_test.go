@@ -117,7 +117,8 @@ func TestPortalExplainsLimitsRefusalsAndOverage(t *testing.T) {
 	limits := v.get("/portal/acme/limits").text()
 	for _, words := range []string{
 		"100 units per 10 seconds", "5,000 units per hour", "1,000 units per month", "/beta Not in your plan", "/reports 20 units",
-		"curl -i -H 'X-API-Key: YOUR_KEY' https://api.example.com/reports", "1.3 units per second", "sleep 14.4",
+		"curl -i -H 'X-API-Key: YOUR_KEY' https://api.example.com/reports", "1.3 units per second", "--retry 5 sleep 14.4",
+		"quota lasts about 12 minutes",
 	} {
 		assert.Contains(t, limits, words)
 	}
@@ -125,9 +126,25 @@ func TestPortalExplainsLimitsRefusalsAndOverage(t *testing.T) {
 
 	refusals := v.get("/portal/acme/refusals").text()
 	assert.Contains(t, refusals, "Pace them to 10 units per second")
+	assert.Contains(t, refusals, "Over a longer run, “hourly” holds you to 1.3 units per second")
 	assert.Contains(t, refusals, "GET /reports 1 call A call costs 20 units, so “burst” admits 5 at once")
 
 	ahead := must(s.Insight.Outlook(ctx, system, new(s.account("acme")))).Forecast.Overage
 	require.Greater(t, ahead, int64(100))
 	assert.Contains(t, v.get("/portal/acme/live").text(), fmt.Sprintf("$1.00 for 100 units; forecast to reach $%d.%02d", ahead/100, ahead%100))
+}
+
+func TestOverviewTellsOfAComingPlanAndEnd(t *testing.T) {
+	t.Parallel()
+	s, ctx := newSite(t), t.Context()
+	v := s.as(access.Partner, "acme")
+	assert.NotContains(t, v.get("/portal/acme").text(), "plan changes to")
+	must(s.Plans.Put(ctx, system, "small", plans.Input{Name: "Small", Quota: &plans.Quota{Units: 50}, Limits: []plans.Limit{
+		{Name: "each", Limit: 5, WindowSeconds: 10, Scope: plans.ScopeKey}, {Name: "shadowed", Limit: 1, WindowSeconds: 1, Shadow: true},
+	}}))
+	must(s.Accounts.ChangePlan(ctx, system, "acme", accounts.PlanChangeInput{Plan: "small", Effective: accounts.EffectiveNextPeriod}))
+	must(s.Store.Pool.Exec(ctx, "UPDATE accounts SET ends_at = '2027-12-01T12:00:00Z'"))
+	text := v.get("/portal/acme").text()
+	assert.Contains(t, text, "plan changes to Small. “each”: 5 units per 10 seconds for each key. Quota: 50 units per month. Beyond that, calls are refused. Price: Free.")
+	assert.Contains(t, text, "This account ends on 1 Dec 2027")
 }

@@ -46,7 +46,7 @@ func TestPasswordLinkWorksOnce(t *testing.T) {
 	_, link, err := s.Auth.CreateUser(t.Context(), system, auth.NewUser{Email: "billing@example.com", Name: "Test billing", Role: access.Billing})
 	require.NoError(t, err)
 	v := s.signedOut()
-	assert.Contains(t, v.fill(link.Path, "password", password).follow().text(), "Nothing to bill")
+	assert.Contains(t, v.fill(link.Path, "password", password).follow().text(), "Nothing is frozen yet")
 	again := v.get(link.Path)
 	assert.Equal(t, http.StatusGone, again.Code)
 	assert.Contains(t, again.text(), "Ask whoever sent it")
