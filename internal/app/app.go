@@ -23,6 +23,8 @@ const (
 	drainTimeout     = 6 * time.Second
 	flushTimeout     = 5 * time.Second
 	poolCloseTimeout = time.Second
+	// The flush also gets what the drain leaves, to outlast the locks of a frozen node.
+	flushedWithin = drainTimeout + time.Second + flushTimeout
 )
 
 // Config is what a node is made from.
@@ -54,6 +56,8 @@ type App struct {
 	closers  []func()
 	closed   sync.Once
 	flushErr error
+	// stopping is when Run began to stop.
+	stopping time.Time
 }
 
 // Open returns a node that has its ports, its stores and its policy, and needs
@@ -100,6 +104,7 @@ func (a *App) Run(ctx context.Context) error {
 		stop()
 	}
 	a.logger.Info("stopping")
+	a.stopping = time.Now()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
 	defer cancel()
 	for listener, server := range a.servers {

@@ -148,7 +148,8 @@ func (a *App) openEnforcer(ctx context.Context, pool *pgxpool.Pool) (err error) 
 	}
 	a.onClose(func() {
 		// With Redis down, the flush first waits out a batch.
-		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), flushTimeout+a.config.RedisTimeout)
+		limit := max(flushTimeout, time.Until(a.stopping.Add(flushedWithin))) + a.config.RedisTimeout
+		flush, cancel := context.WithTimeout(context.WithoutCancel(ctx), limit)
 		defer cancel()
 		if err := a.Enforcer.Close(flush); err != nil {
 			a.flushErr = fmt.Errorf("the last usage may not have reached Postgres; the next node to run adds what Redis has of it: %w", err)

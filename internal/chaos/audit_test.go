@@ -62,10 +62,10 @@ func (s *site) read(url string, into any, headers ...string) bool {
 	return err == nil && reply.Status == http.StatusOK && json.Unmarshal([]byte(reply.Body), into) == nil
 }
 
-// isZero reports whether one of a node's gauges is.
-func (s *site) isZero(n *node, gauge string) bool {
+// isZero reports whether all the named gauges of a node are.
+func (s *site) isZero(n *node, gauges ...string) bool {
 	reply, err := fetch(s.t.Context(), http.MethodGet, n.process.Load().CheckURL+"/metrics", nil)
-	return err == nil && strings.Contains(reply.Body, "\nheadroom_"+gauge+" 0\n")
+	return err == nil && !slices.ContainsFunc(gauges, func(gauge string) bool { return !strings.Contains(reply.Body, "\nheadroom_"+gauge+" 0\n") })
 }
 
 func (s *site) awaitRedis() {

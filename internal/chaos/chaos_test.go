@@ -58,6 +58,10 @@ func TestChaos(t *testing.T) {
 		for _, f := range faults {
 			if slices.Contains(names, f.name) && (f.on == nil || slices.Contains(f.on, topology)) {
 				decks[topology] = append(decks[topology], f)
+				if len(f.on) == 1 {
+					// No other topology deals it.
+					decks[topology] = append(decks[topology], f, f)
+				}
 			}
 		}
 	}

@@ -68,7 +68,7 @@ func (s *site) swallowReplies() {
 
 // killPrimary first cuts its replica off, so that the failover loses writes.
 func (s *site) killPrimary() {
-	primary := s.anyPrimary()
+	primary, _ := s.busyPrimary()
 	replicas := s.redis.Replicas(primary)
 	require.Len(s.t, replicas, 1)
 	replica := replicas[0]
@@ -93,22 +93,26 @@ func (s *site) demotePrimary() {
 	s.outage()
 }
 
-// moveSlot moves the shard of the busiest account slowly, so that its keys are on two masters.
-func (s *site) moveSlot() {
-	ctx, next := s.t.Context(), 1+s.random.IntN(2)
+// busyPrimary returns the primary of the one account that has a log limit, and that log's key.
+func (s *site) busyPrimary() (primary *testenv.Redis, key string) {
 	s.redis.AwaitHealth()
-	masters := s.redis.Primaries()
-	var logs []string
-	var holder int
 	s.await("an account has a log", func() bool {
-		holder = slices.IndexFunc(masters, func(r *testenv.Redis) bool {
-			logs = r.Client.Keys(ctx, "*:log:*").Val()
-			return len(logs) > 0
-		})
-		return holder >= 0
+		for _, server := range s.redis.Primaries() {
+			if logs := server.Client.Keys(s.t.Context(), "*:log:*").Val(); len(logs) > 0 {
+				primary, key = server, logs[0]
+			}
+		}
+		return primary != nil
 	})
-	from, to := masters[holder], masters[(holder+next)%len(masters)]
-	slot, heir := from.Client.ClusterKeySlot(ctx, logs[0]).Val(), to.Client.ClusterMyID(ctx).Val()
+	return primary, key
+}
+
+// moveSlot moves a busy shard slowly, so that its keys are on two masters.
+func (s *site) moveSlot() {
+	ctx := s.t.Context()
+	from, log := s.busyPrimary()
+	to := slices.DeleteFunc(s.redis.Primaries(), func(r *testenv.Redis) bool { return r == from })[s.random.IntN(2)]
+	slot, heir := from.Client.ClusterKeySlot(ctx, log).Val(), to.Client.ClusterMyID(ctx).Val()
 	s.command(to, "cluster", "setslot", slot, "importing", from.Client.ClusterMyID(ctx).Val())
 	s.command(from, "cluster", "setslot", slot, "migrating", heir)
 	host, port, _ := strings.Cut(to.Addr, ":")

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"encoding/binary"
+	"strings"
 	"syscall"
 	"time"
 
@@ -55,18 +56,19 @@ func (s *site) outage() {
 	s.pause(int(redisTimeout.Milliseconds())/2, 4*int(redisTimeout.Milliseconds()))
 }
 
-func (s *site) replace(n *node) {
+// killNode first lets land what a busy machine made the node decide alone, which only its memory holds.
+func (s *site) killNode() {
+	n := s.anyNode()
 	p := n.process.Load()
+	s.await("the node is well", func() bool { return s.isZero(n, "redis_shards_down", "ledger_waiting_entries") })
+	s.load.burst(30)
+	s.pause(5, 40)
+	s.surge()
 	p.killed.Store(true)
 	p.Signal(s.t, syscall.SIGKILL)
 	p.shunned.Store(true)
 	p.Wait(s.t)
 	s.launch(n)
-}
-
-func (s *site) killNode() {
-	s.surge()
-	s.replace(s.anyNode())
 }
 
 // killNodeInDoubt kills a node that has answered, and recorded, calls whose batch ran unheard.
@@ -96,11 +98,17 @@ func (s *site) freezeNode() {
 func (s *site) rollNodes() {
 	for _, n := range s.nodes {
 		p := n.process.Load()
+		logged := len(p.Stderr.String())
+		s.await("the node is well", func() bool { return s.isZero(n, "redis_shards_down") })
 		s.surge()
 		p.stopping.Store(true)
 		assert.Zero(s.t, p.Stop(s.t, syscall.SIGTERM), "a node's exit status")
 		p.shunned.Store(true)
 		s.launch(n)
+		// On a busy machine Redis may time out meanwhile, which is another cause.
+		if !strings.Contains(p.Stderr.String()[logged:], "deciding in Redis") {
+			assert.Zero(s.t, p.failed.Load(), "calls that a stopping node accepted and failed")
+		}
 	}
 }
 

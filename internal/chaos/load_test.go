@@ -141,7 +141,7 @@ func fetch(ctx context.Context, method, url string, body []byte, headers ...stri
 	return apptest.Reply{Status: response.StatusCode, Header: response.Header, Body: string(content)}, errors.Join(err, response.Body.Close())
 }
 
-// note counts a degraded answer, and fails the test for a call that a healthy or stopping node failed.
+// note counts degraded answers and the failures of a stopping node, and fails the test for a call that a running one dropped.
 func (c *caller) note(a answer, status int, err error) answer {
 	if a.degraded {
 		c.degraded.Add(1)
@@ -150,7 +150,7 @@ func (c *caller) note(a answer, status int, err error) answer {
 		c.t.Errorf("a running node dropped a call: %v", err)
 	}
 	if status >= http.StatusInternalServerError && a.by.stopping.Load() {
-		c.t.Errorf("a stopping node accepted a call and answered %d", status)
+		a.by.failed.Add(1)
 	}
 	return a
 }

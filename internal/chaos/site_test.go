@@ -64,6 +64,8 @@ type process struct {
 	inFlight chan struct{}
 	// shunned keeps new calls away. killed is set just before SIGKILL, and stopping before SIGTERM.
 	shunned, killed, stopping atomic.Bool
+	// failed counts the calls that it answered with a 5xx while stopping.
+	failed atomic.Int64
 }
 
 func newSite(t *testing.T, topology string, random *rand.Rand) *site {

@@ -36,6 +36,7 @@ const (
 	// Postgres look down to it.
 	postgresConnections = 6
 	syncTimeout         = 10 * time.Second
+	joinAttempts        = 10
 )
 
 // Config is what an Enforcer needs.
@@ -122,10 +123,20 @@ func (e *Enforcer) join(ctx context.Context) error {
 	})
 	e.policy = policy.New(e.pool, e.Now, log)
 	e.journal = journal.New(usage.NewLedger(e.pool, e.Now), e.shards, e.policy, log)
-	if err := e.journal.Verify(ctx); err != nil {
-		return fmt.Errorf("cannot run Headroom's scripts in Redis: %w; it needs a writable Redis 6 or later, or Valkey, in the mode that is set", err)
+	if err := patiently(ctx, e.journal.Verify); err != nil {
+		return fmt.Errorf("cannot check Redis against the ledger in Postgres: %w; Headroom needs a writable Redis 6 or later, or Valkey, in the mode that is set", err)
 	}
-	return e.policy.Sync(ctx)
+	return patiently(ctx, e.policy.Sync)
+}
+
+// patiently repeats a step of the start that a busy store let time out.
+func patiently(ctx context.Context, step func(context.Context) error) (err error) {
+	for range joinAttempts {
+		if err = step(ctx); !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			break
+		}
+	}
+	return err
 }
 
 // Close flushes this node's usage and lets go of its connections. Calls that
