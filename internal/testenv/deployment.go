@@ -151,7 +151,7 @@ func (d *Deployment) deployCluster() {
 		d.await("a replica finds its master", func() bool { return replica.Client.ClusterReplicate(ctx, id).Err() == nil })
 	}
 	d.URL = "redis://headroom:secret@" + addrs[0] + "?addr=" + strings.Join(addrs[1:], "&addr=")
-	d.Client = redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs})
+	d.Client = clusterClient{redis.NewClusterClient(&redis.ClusterOptions{Addrs: addrs})}
 	d.t.Cleanup(func() { _ = d.Client.Close() })
 }
 

@@ -1,6 +1,7 @@
 package counters
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,6 +98,8 @@ func newClient(address string, mode Mode, dialer Dialer) (redis.UniversalClient,
 		o.Protocol, o.MaxRetries, o.DialerRetries, o.ContextTimeoutEnabled = 2, -1, 1, true
 		o.MaintNotificationsConfig = noNotifications
 		o.Dialer, o.ClusterStateReloadInterval = dialer, clusterReloadEvery
+		// One master may hold every shard, and no lane may wait for a connection.
+		o.PoolSize = cmp.Or(o.PoolSize, 2*mode.Shards())
 		return redis.NewClusterClient(o), nil
 	default:
 		return nil, fmt.Errorf("the mode %q is none of single, sentinel and cluster", mode)

@@ -16,6 +16,9 @@ const (
 	// to end an outage.
 	retryPause = 10 * time.Millisecond
 	fencePause = 100 * time.Millisecond
+	// Nobody waits for a fence, and it may have to connect first. On a busy node
+	// a call's timeout could be too short for that at every attempt.
+	fenceTimeout = time.Second
 
 	// A small batch is not worth splitting. The largest keeps Redis for about 2 ms.
 	smallBatch   = 24
@@ -182,6 +185,9 @@ func (l *lane) send() (Batch, error) {
 	arguments := r.finish(s.Clock.forScript(), l.seq+1, l.journalled)
 	l.sent = time.Now()
 	end := l.sent.Add(max(s.Timeout/2, s.Timeout-l.sent.Sub(l.since)))
+	if l.inDoubt {
+		end = l.sent.Add(max(s.Timeout, fenceTimeout))
+	}
 	deadline := end.Add(-s.Timeout / 4)
 	for attempt := 0; ; attempt++ {
 		ctx, cancel := context.WithDeadline(context.Background(), deadline)

@@ -33,7 +33,7 @@ const (
 func (j *Journal) keepFlushing(ctx context.Context) {
 	ticker := time.NewTicker(flushSoon)
 	defer ticker.Stop()
-	flushed, before, limit := time.Now(), int64(0), leastFlushTimeout
+	flushed, before := time.Now(), int64(0)
 	for {
 		select {
 		case <-ctx.Done():
@@ -47,11 +47,9 @@ func (j *Journal) keepFlushing(ctx context.Context) {
 				continue
 			}
 		}
-		started := time.Now()
-		flushCtx, cancel := finishing(ctx, limit)
+		flushCtx, cancel := finishing(ctx, mostFlushTimeout)
 		j.writing.Report(j.Flush(flushCtx))
 		cancel()
-		limit = min(max(leastFlushTimeout, flushMargin*time.Since(started)), mostFlushTimeout)
 		flushed, before = time.Now(), 0
 	}
 }
@@ -76,7 +74,11 @@ func (j *Journal) Flush(ctx context.Context) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	// Whoever calls, a dead connection must not keep the lock.
 	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, min(max(leastFlushTimeout, flushMargin*j.lastTook), mostFlushTimeout))
+	defer cancel()
+	defer func() { j.lastTook = time.Since(began) }()
 	for again := true; again; {
 		// A chunk that failed must go again exactly as it was, so what came since takes another round.
 		again = j.sealed != nil

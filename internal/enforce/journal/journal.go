@@ -40,12 +40,13 @@ type Journal struct {
 
 	// flushing is a lock that can be waited for with a deadline. It guards the
 	// lane of the tally, the chunk of it that has been given a number, and the
-	// receipt of the last flush.
+	// receipt and duration of the last flush.
 	flushing  chan struct{}
 	tallyLane usage.Lane
 	tallySeq  int64
 	sealed    []*usage.Entry
 	flushed   usage.Receipt
+	lastTook  time.Duration
 	// distrusted says, by shard, that Redis has counted what the ledger has since lost.
 	distrusted []atomic.Bool
 
@@ -100,13 +101,8 @@ func (j *Journal) Close(ctx context.Context) error {
 	j.tally.closed.Store(true)
 	ctx, cancel := context.WithTimeout(ctx, closeTimeout)
 	defer cancel()
-	for limit := leastFlushTimeout / 2; ; {
-		// A connection that died silently must not take all the time.
-		started := time.Now()
-		attempt, cancel := context.WithTimeout(ctx, limit)
-		err := j.Flush(attempt)
-		cancel()
-		limit = max(limit, flushMargin*time.Since(started))
+	for {
+		err := j.Flush(ctx)
 		if err == nil {
 			return nil
 		}

@@ -24,6 +24,10 @@ func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error
 			}
 		}
 	}
+	// Another node may have decided by a larger quota than this one knows.
+	if err := j.policy.Sync(ctx); err != nil {
+		return err
+	}
 	return j.ledger.ApplyOverdrawn(ctx, deliveries...)
 }
 

@@ -11,8 +11,6 @@ import (
 // checkReceipts finds out if Postgres has gone back. The counters in Redis then
 // hold usage, versions and ids that the ledger no longer has, so none is trusted.
 func (j *Journal) checkReceipts(ctx context.Context, receipts ...usage.Receipt) error {
-	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
-	defer cancel()
 	honoured, err := j.ledger.Honours(ctx, receipts...)
 	if honoured || err != nil {
 		return err

@@ -85,7 +85,9 @@ func (j *Journal) Verify(ctx context.Context) error {
 			receipts = append(receipts, report.Trimmed)
 		}
 	}
-	if failure := j.checkReceipts(ctx, receipts...); failure != nil {
+	checkCtx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	if failure := j.checkReceipts(checkCtx, receipts...); failure != nil {
 		// Adopting would replace the receipts.
 		return errors.Join(err, failure)
 	}
