@@ -75,10 +75,11 @@ func (j *Journal) Flush(ctx context.Context) error {
 		return ctx.Err()
 	}
 	// Whoever calls, a dead connection must not keep the lock.
-	began := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, min(max(leastFlushTimeout, flushMargin*j.lastTook), mostFlushTimeout))
+	began, limit := time.Now(), min(max(leastFlushTimeout, flushMargin*j.lastTook), mostFlushTimeout)
+	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	defer func() { j.lastTook = time.Since(began) }()
+	// A node that was frozen meanwhile has learnt nothing of how long a flush takes.
+	defer func() { j.lastTook = min(time.Since(began), limit) }()
 	for again := true; again; {
 		// A chunk that failed must go again exactly as it was, so what came since takes another round.
 		again = j.sealed != nil
