@@ -63,7 +63,7 @@ func schemaName(t reflect.Type, hint string) string {
 		return name
 	}
 	noun := path.Base(t.PkgPath())
-	if noun != "series" {
+	if noun != "series" && noun != "status" {
 		noun = strings.TrimSuffix(noun, "s")
 	}
 	noun = strings.ToUpper(noun[:1]) + noun[1:]
