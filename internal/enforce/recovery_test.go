@@ -159,6 +159,29 @@ func TestWhatOverdrawsAQuotaAfterRedisLostItsDataIsUnbilled(t *testing.T) {
 	p.awaitLeft(late, 0)
 }
 
+func TestAnUpgradeTurnsNoEarlierCallIntoOverage(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	upToDate, behind := w.start(), w.startApart()
+	p := w.partner(plans.Input{Quota: &plans.Quota{Units: 100, Overage: plans.Bill}})
+	behind.Sync(background)
+	w.clock.Advance(time.Second)
+	// Redis does not count a recording, so for a while the ledger doubts what it decides.
+	_, err := upToDate.Record(background, admin, p.ID, usage.Recording{ID: "cutover", Units: 90, Reason: "test"})
+	require.NoError(t, err)
+	require.True(t, w.check(behind, p.request(0)).Allowed)
+	behind.toPostgres.Set(testenv.Refusing)
+	require.True(t, w.check(behind, p.request(5)).Allowed)
+
+	w.clock.Advance(time.Second)
+	p.changePlan(quota(1000), "now")
+	require.True(t, w.check(upToDate, p.request(300)).Allowed)
+	require.NoError(t, upToDate.Flush(background))
+	behind.toPostgres.Set(testenv.Passing)
+	p.awaitUnits(395)
+	assert.Equal(t, usage.Classes{Included: 395}, p.ledger(w.clock.Now()).Classes)
+}
+
 func TestAnOlderLedgerUnderARunningRedisDoublesNothing(t *testing.T) {
 	t.Parallel()
 	for name, restart := range map[string]bool{"with the node running": false, "with the node stopped": true} {

@@ -109,10 +109,14 @@ func (l *Ledger) accept(ctx context.Context, queries *store.Queries, d Delivery)
 	var last Batch
 	for _, batch := range d.Batches {
 		fresh := batch.Seq > lane.Watermark
+		cancelled := slices.Contains(disowned, batch.Seq) || (fresh && batch.Seq == lane.Disowned)
+		if cancelled {
+			batch.At = 0 // It overdraws nothing.
+		}
 		if fresh {
 			posted, last = append(posted, batch), batch
 		}
-		if slices.Contains(disowned, batch.Seq) || (fresh && batch.Seq == lane.Disowned) {
+		if cancelled {
 			posted = append(posted, Batch{Entries: batch.Negations})
 		}
 	}

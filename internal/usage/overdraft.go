@@ -26,7 +26,7 @@ type rise struct{ by, to int64 }
 // classed like usage that Redis never saw: the next allowance, or else unbilled.
 // What was in the ledger before stays, so a lowered quota changes no past class.
 func (p *posting) takeBackOverdrafts(ctx context.Context, stale map[Counter]rise, batches []Batch) error {
-	for _, batch := range batches {
+	for _, batch := range slices.Backward(batches) {
 		if batch.At == 0 {
 			continue
 		}
@@ -39,6 +39,16 @@ func (p *posting) takeBackOverdrafts(ctx context.Context, stale map[Counter]rise
 	}
 	_, err := p.writeCounters(ctx)
 	return err
+}
+
+// lockGrants has the posting's first write lock the grants that an entry's
+// overdraft may go to, since their rows come before a period's.
+func (p *posting) lockGrants(e *Entry, at int64) {
+	for _, allowance := range p.terms(e, at) {
+		if allowance.Kind == GrantUnits {
+			p.row(allowance.Counter, 0)
+		}
+	}
 }
 
 func (p *posting) takeBack(e *Entry, at int64, stale map[Counter]rise) {

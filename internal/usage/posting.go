@@ -34,6 +34,11 @@ func (p *posting) post(ctx context.Context, batches []Batch) error {
 		if err := batch.Entries(add); err != nil {
 			return err
 		}
+		if p.whole && batch.At != 0 {
+			if err := batch.Entries(func(e *Entry) { p.lockGrants(e, batch.At) }); err != nil {
+				return err
+			}
+		}
 		if at := time.UnixMilli(batch.At); batch.At != 0 && at.Before(p.first) {
 			p.first = at
 		}

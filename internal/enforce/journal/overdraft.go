@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/headroom/headroom/internal/enforce/counters"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -16,13 +17,16 @@ func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error
 	}
 	deliveries = slices.Clone(deliveries)
 	for _, shard := range j.shards {
-		// Usage must land without Redis too, so what cannot be read is left out.
-		report, _ := j.report(ctx, shard, usage.Progress{})
-		for _, backlog := range report.Backlogs {
-			if more, err := j.fetch(ctx, shard, backlog.Lane, backlog.First, min(backlog.Last, backlog.First+adoptBatches)); err == nil {
-				deliveries = append(deliveries, more)
-			}
+		journals, err := j.fetchAll(ctx, shard)
+		// Usage must land without Redis too, and is then classed by what the ledger has.
+		if err != nil && !shard.Down() {
+			return err
 		}
+		deliveries = append(deliveries, journals...)
+	}
+	// Other nodes' calls may have been decided by newer policy than this node has.
+	if err := j.policy.Sync(ctx); err != nil {
+		return err
 	}
 	// Another node may have decided by a larger quota than this one knows.
 	if err := j.policy.Sync(ctx); err != nil {
@@ -31,15 +35,29 @@ func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error
 	return j.ledger.ApplyOverdrawn(ctx, deliveries...)
 }
 
-// allowancesOf implements usage.Terms. An edit of a plan applies at once, so the
-// sizes before it are not known. Every other change of size is dated.
+func (j *Journal) fetchAll(ctx context.Context, shard *counters.Shard) (journals []usage.Delivery, err error) {
+	report, err := j.report(ctx, shard, usage.Progress{})
+	for _, backlog := range report.Backlogs {
+		for first := backlog.First; first <= backlog.Last; first += adoptBatches {
+			part, err := j.fetch(ctx, shard, backlog.Lane, first, min(backlog.Last, first+adoptBatches-1))
+			if err != nil {
+				return journals, err
+			}
+			journals = append(journals, part)
+		}
+	}
+	return journals, err
+}
+
+// allowancesOf implements usage.Terms. A counter's total says nothing of a call
+// once the size has changed, by an edit of the plan or a change to another.
 func (j *Journal) allowancesOf(entry *usage.Entry, at int64) []usage.Allowance {
 	account, ok := j.policy.Account(entry.Account)
 	if !ok {
 		return nil
 	}
 	terms := account.Terms(at, entry.Key)
-	if at <= terms.Plan.CachedAt || terms.Period != entry.Period || terms.Tariff != entry.Tariff {
+	if at <= terms.Plan.CachedAt || terms.Period != entry.Period || terms.Tariff != entry.Tariff || account.LeftPlan(terms) {
 		return nil
 	}
 	return terms.Allowances

@@ -38,6 +38,13 @@ func (a *Account) Terms(now, key int64) *Terms {
 	return terms.forKey(key)
 }
 
+// LeftPlan reports whether the account has changed plan since terms of its own, within their period.
+func (a *Account) LeftPlan(terms *Terms) bool {
+	until := terms.record.StintAt(time.UnixMilli(terms.From)).Until
+	// A change that is about to come may have come by another node's clock.
+	return !until.IsZero() && until.UnixMilli() < terms.PeriodEnd && until.Before(a.cache.now().Add(time.Minute))
+}
+
 // Key is what a secret stands for.
 type Key struct {
 	ID      int64

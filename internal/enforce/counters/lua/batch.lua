@@ -2,8 +2,8 @@
 -- the keys' states, ARGV[3] is the plans and calls, ARGV[4] the calls' notes,
 -- which only Go reads, and ARGV[5] the batch's name in the journal.
 -- Returns the packed batch, which has no results if the calls' terms are not for
--- now. Returns nothing if the lane cannot go on: the epoch has changed, Redis has
--- gone back, or another node has taken the batch that is repeated.
+-- now. Returns nothing if the lane cannot go on: the epoch has changed, or Redis
+-- has gone back.
 --
 -- All is computed before anything is written, as Redis has no rollback. The
 -- first write is the HSET, so when memory is full nothing is written at all.
@@ -19,7 +19,7 @@ local values = call('HMGET', HASH, unpack(names))
 
 local laneEpoch, lastBatch, journalFirst, journalLast, trimmed = epoch, 0, 0, 0, 0
 if values[1] then laneEpoch, lastBatch, journalFirst, journalLast, trimmed = unpackBytes('<ddddd', values[1]) end
-if lastBatch == seq then return call('HGET', HASH, journalLast == seq and entry or 'r' .. string.sub(names[1], 2)) or '' end
+if lastBatch == seq then return call('HGET', HASH, entry) or call('HGET', HASH, 'r' .. string.sub(names[1], 2)) or '' end
 local meta = values[count + 1] and { unpackBytes('<ddd', values[count + 1]) }
 if not meta or meta[1] ~= epoch or lastBatch ~= seq - 1 then return '' end
 if now < from or now >= to then calls, count = '', 1 end

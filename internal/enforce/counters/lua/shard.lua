@@ -9,7 +9,7 @@
 --   trimmed     the lane and batch last dropped because the ledger had them
 --   l<lane>     epoch, last batch, first and last batch in the journal,
 --               when the journal was last empty or trimmed, when last used
---   r<lane>     the lane's last batch, unless that was journalled
+--   r<lane>     the lane's last batch, unless the journal has that
 --   j<lane><n>  batch n of the lane's journal
 --   a<id>       an account's state; k<id> is a key's (state.lua)
 --   t<id>       an account's tab, or nothing (tab.lua)

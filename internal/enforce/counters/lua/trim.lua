@@ -11,8 +11,11 @@ local last, fields = math.min(through, lane[4], lane[3] + 499), {}
 for seq = lane[3], last do
   fields[#fields + 1] = 'j' .. string.sub(name, 2) .. pack('<d', seq)
 end
+local reply = last == lane[2] and call('HGET', HASH, fields[#fields])
 -- Deleting comes first, because it is allowed when memory is full.
 call('HDEL', HASH, unpack(fields))
+-- The lane's node may not have had its last reply yet, and must not run that batch again.
+if reply then call('HSET', HASH, 'r' .. string.sub(name, 2), reply) end
 
 lane[3], lane[5] = last + 1, realNow
 if last == lane[4] then
