@@ -242,15 +242,18 @@ func TestAllThatRedisHoldsExpires(t *testing.T) {
 	w.flush()
 
 	all := w.redis.Client.Keys(background, "*").Val()
-	require.Len(t, all, 3)
+	shards := w.redis.Client.Keys(background, "*}").Val()
+	require.Len(t, all, len(shards)+2)
 	for _, key := range all {
 		ttl := w.redis.Client.TTL(background, key).Val()
 		assert.True(t, ttl > 0 && ttl <= (50*24+1)*time.Hour+time.Second, "%s lasts %s", key, ttl)
 	}
 	states := func() (found string) {
-		for _, field := range w.redis.Client.HKeys(background, w.redis.Client.Keys(background, "*}").Val()[0]).Val() {
-			if field[0] == 'a' || field[0] == 'k' {
-				found += field[:1]
+		for _, shard := range shards {
+			for _, field := range w.redis.Client.HKeys(background, shard).Val() {
+				if field[0] == 'a' || field[0] == 'k' {
+					found += field[:1]
+				}
 			}
 		}
 		return found

@@ -16,6 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/testenv"
 	"github.com/headroom/headroom/internal/usage"
 )

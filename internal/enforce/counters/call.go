@@ -1,6 +1,8 @@
 package counters
 
 import (
+	"time"
+
 	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/usage"
 )
@@ -43,6 +45,8 @@ type Call struct {
 
 	Result
 	done chan struct{}
+	// queued is when the call joined the queue, if more than a batch waited before it.
+	queued time.Time
 }
 
 // LedgerCounters appends the counters that must be in Redis to decide the call.

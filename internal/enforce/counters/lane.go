@@ -3,6 +3,8 @@ package counters
 import (
 	"context"
 	"errors"
+	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/headroom/headroom/internal/usage"
@@ -103,6 +105,12 @@ func (l *lane) await(ctx context.Context, ticks <-chan time.Time) {
 // serveCaller sends one batch on the goroutine of a caller who found the lane
 // free, which spares a lone call two changes of goroutine.
 func (l *lane) serveCaller() {
+	defer func() {
+		// A server that recovered from it would leave the lane taken, and every later call waiting.
+		if cause := recover(); cause != nil {
+			go panic(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
+		}
+	}()
 	if l.serve(); l.inDoubt || !l.shard.waiting.release() {
 		l.handedBack <- struct{}{}
 	}
@@ -123,16 +131,21 @@ func (l *lane) serve() {
 	if l.since.IsZero() {
 		l.since = packed
 	}
+	// A call that was far back in the queue is older than since says.
+	oldest, served := l.since, len(l.taken) > 0
+	if served && !l.taken[0].queued.IsZero() {
+		oldest = l.taken[0].queued
+	}
 	err := l.exchange()
-	if len(l.taken) > 0 && l.shard.Waited != nil {
-		l.shard.Waited(time.Since(l.since))
+	if served && l.shard.Waited != nil {
+		l.shard.Waited(time.Since(oldest))
 	}
 	if l.since = (time.Time{}); !l.shard.waiting.empty() {
 		l.since = packed
 	}
 	l.shard.outage.Report(err)
 	if err != nil {
-		if l.inDoubt = true; len(l.taken) > 0 {
+		if l.inDoubt = true; served {
 			l.journal.Disown(l.id, l.seq+1)
 		}
 		l.journal.Failed()

@@ -1,6 +1,9 @@
 package counters
 
-import "sync"
+import (
+	"sync"
+	"time"
+)
 
 const mostWaiting = 1 << 14
 
@@ -19,6 +22,9 @@ func (q *queue) join(c *Call) (joined, drives bool) {
 	defer q.mu.Unlock()
 	if len(q.calls) == mostWaiting {
 		return false, false
+	}
+	if c.queued = (time.Time{}); len(q.calls) >= largestBatch {
+		c.queued = time.Now()
 	}
 	q.calls, drives, q.free = append(q.calls, c), q.free, false
 	return true, drives
