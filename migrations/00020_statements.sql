@@ -129,7 +129,7 @@ CREATE TABLE statement_schedule (
     month        text COLLATE "C",
     due_at       timestamptz,
     failed_at    timestamptz,
-    -- Set by the first charge or credit, after which the account can have no other.
+    -- Set by the first charge, credit or priced grant, after which the account can have no other.
     currency     text NOT NULL DEFAULT ''
 );
 CREATE INDEX statement_schedule_due ON statement_schedule (due_at);
@@ -183,9 +183,10 @@ CREATE TRIGGER hint_updated AFTER UPDATE ON usage_counters REFERENCING NEW TABLE
     FOR EACH STATEMENT EXECUTE FUNCTION hint_late_usage();
 
 -- The currency of each price that has applied or will apply to an account, and
--- the one in which it has been charged or credited.
+-- the one in which it has been charged or credited. The earliest is the
+-- account's: a plan may take another currency once its accounts are closed.
 CREATE VIEW account_currencies AS
-SELECT s.account_id, p.currency
+SELECT s.account_id, p.currency, p.set_at AS since
 FROM account_stints s
 JOIN plan_prices p ON p.plan_id = s.plan_id AND p.set_at <= s.until
 WHERE p.currency <> '' AND NOT EXISTS (
@@ -193,4 +194,16 @@ WHERE p.currency <> '' AND NOT EXISTS (
     WHERE newer.plan_id = p.plan_id AND newer.id > p.id AND newer.set_at <= s.since
 )
 UNION ALL
-SELECT account_id, currency FROM statement_schedule WHERE currency <> '';
+SELECT account_id, currency, '-infinity'::timestamptz FROM statement_schedule WHERE currency <> '';
+
+-- A grant's price has no currency of its own, so it fixes the account's.
+-- +goose StatementBegin
+CREATE FUNCTION fix_currency() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE statement_schedule
+    SET currency = coalesce((SELECT c.currency FROM account_currencies c WHERE c.account_id = NEW.account_id ORDER BY c.since LIMIT 1), '')
+    WHERE account_id = NEW.account_id AND currency = '';
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER fix_currency AFTER INSERT ON grants FOR EACH ROW WHEN (NEW.price IS NOT NULL) EXECUTE FUNCTION fix_currency();

@@ -889,7 +889,7 @@ func ExportPage(s export.Status, customer export.Customer, stripeOn bool) templ.
 						return templ_7745c5c3_Err
 					}
 				}
-				if s.State == export.Unsent || s.State == export.Failed {
+				if failing || s.State == export.Unsent {
 					templ_7745c5c3_Err = exportAction(of(export.Mark), "Mark as sent").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/insight/reports"
 )
 
@@ -22,7 +23,7 @@ func groupsWords(groups int) string {
 
 // spanOfDays writes two times in the zones that they come with.
 func spanOfDays(from, to time.Time) string {
-	return day(from, from.Location()) + " – " + day(to, to.Location())
+	return statements.Days(from, to, from.Location())
 }
 
 func quotaOrUnlimited(quota *int64) string {

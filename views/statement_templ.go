@@ -625,7 +625,7 @@ func statementUsage(p StatementPage) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = cardHeader(name+" by day, "+statements.Days(p.Usage.PeriodStart, p.Usage.PeriodEnd, zoneOf(p.TimeZone)), p.usageNote()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = cardHeader(name+" by day, "+p.usageDays(), p.usageNote()).Render(templ.WithChildren(ctx, templ_7745c5c3_Var29), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -661,7 +661,7 @@ func statementUsage(p StatementPage) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = cardHeader(name+" by key", "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = cardHeader(name+" by key", "Keys have the names that they have today.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

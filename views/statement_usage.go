@@ -2,6 +2,8 @@ package views
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/usage/series"
@@ -69,19 +71,56 @@ func (p StatementPage) focused(parts []series.Part) []series.Part {
 	return topOf(slices.DeleteFunc(slices.Clone(parts), func(part series.Part) bool { return !p.shows(part.Figures) }), statedParts)
 }
 
+// usageDays names the days that the tables of usage cover.
+func (p StatementPage) usageDays() string {
+	if p.Usage.Stretch {
+		l := p.Lines[p.Line-1]
+		return statements.Days(l.From, l.To, zoneOf(p.TimeZone))
+	}
+	return statements.Days(p.Usage.PeriodStart, p.Usage.PeriodEnd, zoneOf(p.TimeZone))
+}
+
 // usageNote explains a difference between the tables of usage and the statement.
 func (p StatementPage) usageNote() string {
-	switch detail := p.Usage.Total.Units; {
+	switch {
+	case p.Usage.Expired:
+		return "Detail is kept for 25 months, so some or all of it is gone."
 	case !p.Usage.PeriodStart.Equal(p.PeriodStart) || p.Kind == statements.OfAdjustments:
 		return "This is the whole period that the line corrects, late usage included."
-	case detail == p.Units && p.Line > 0:
-		return "Only rows that have such units are listed and summed."
-	case detail == p.Units:
-		return ""
-	case detail == 0:
-		return "Detail appears within two minutes of the usage, and is kept for 25 months."
+	case p.Usage.Stretch:
+		return "These are whole days, so the first and the last may have units from before or after the time on this plan."
 	default:
-		return "The ledger has " + count(detail, "unit") + " here and the statement " + Number(p.Units) +
+		return strings.TrimSpace(p.lineNote() + " " + p.ledgerNote())
+	}
+}
+
+// lineNote says how the chosen line stands to the tables.
+func (p StatementPage) lineNote() string {
+	if p.Line == 0 {
+		return ""
+	}
+	switch l := p.Lines[p.Line-1]; {
+	case l.Kind == statements.Overage && l.Quantity != strconv.FormatInt(p.Overage, 10):
+		return "This is all overage of the period, " + count(p.Overage, "unit") + ", of which the line has " + lineQuantity(l) + "."
+	case l.Kind == statements.Grant:
+		return "These are the period's units from all grants. A grant's price does not depend on its use."
+	default:
+		return "Only rows that have such units are listed and summed."
+	}
+}
+
+// ledgerNote says how the tables, which are of today, differ from what was stated.
+func (p StatementPage) ledgerNote() string {
+	switch detail := p.Usage.Total; {
+	case detail.Classes == p.Classes:
+		return ""
+	case detail.Units == p.Units:
+		return "Units have changed kind since the statement, which is stated as an adjustment."
+	case detail.Units < p.Units:
+		return "The detail has " + count(detail.Units, "unit") + " and the statement " + Number(p.Units) +
+			". Detail appears within two minutes of the usage, and units given back since are stated as an adjustment."
+	default:
+		return "The ledger has " + count(detail.Units, "unit") + " here and the statement " + Number(p.Units) +
 			". Late usage is stated as an adjustment."
 	}
 }

@@ -70,7 +70,7 @@ func lineQuantity(l statements.Line) string {
 	case l.Quantity == "1":
 		return "1 month"
 	default:
-		return quantity.FloatString(6) + " months"
+		return l.Quantity + " months"
 	}
 }
 

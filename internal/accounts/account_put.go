@@ -52,6 +52,9 @@ func create(ctx context.Context, tx *change.Tx, actor access.Actor, slug string,
 	if err := check(ctx, tx, actor, &problems, Account{}, account); err != nil {
 		return Saved{}, err
 	}
+	if err := checkBackdating(actor, account, tx.Now); err != nil {
+		return Saved{}, err
+	}
 	plan, err := planFor(ctx, tx, account, account.Plan)
 	if err != nil {
 		return Saved{}, err

@@ -39,7 +39,9 @@ func TestPutKeepsWhatItDoesNotName(t *testing.T) {
 	f := setUp(t)
 	body := fmt.Sprintf(`{"name":"Acme","plan":"pro","billing_anchor":"2027-01-31T00:00:00.5+01:00","time_zone":"Europe/Berlin",
 		"manager_id":"%d","starts_at":"2027-01-31T00:00:00.5+01:00","ends_at":"2028-01-01T00:00:00.1234567+01:00","suspended":true}`, f.user(access.Manager))
+	f.asAdmin = true
 	want := f.put("acme", body).Account
+	f.asAdmin = false
 	require.NotNil(t, want.ManagerID)
 	require.NotNil(t, want.EndsAt)
 

@@ -75,6 +75,26 @@ func checkHistory(ctx context.Context, tx *change.Tx, actor access.Actor, old, a
 	return nil
 }
 
+// PeriodsDue counts the account's billed periods whose wait is over at now.
+func (a *Account) PeriodsDue(now time.Time) int {
+	from, until := a.FirstBilled(), a.Calendar.At(now.Add(-LateUsageWait)).Start
+	if a.EndsAt != nil && a.EndsAt.Before(until) {
+		until = *a.EndsAt
+	}
+	if !from.Before(until) {
+		return 0
+	}
+	return len(a.Calendar.Between(from, until))
+}
+
+// checkBackdating leaves to admins a new account whose start would freeze statements at once.
+func checkBackdating(actor access.Actor, account Account, now time.Time) error {
+	if account.PeriodsDue(now) > 0 && !actor.Can(access.Administer) {
+		return fault.On(fault.Forbidden, "starts_at", "is in a period that has ended, which would get a statement at once, so it needs an admin")
+	}
+	return nil
+}
+
 // FirstBilled returns the time from which the account's periods get statements.
 // That is its start, unless the start is over a year before the account was
 // added: such a date says how long the partner has been a customer, and other

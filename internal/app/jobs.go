@@ -14,6 +14,9 @@ import (
 // scheduleJobs lists the background work. Every node runs all of it: each job
 // is safe to repeat, and no decision or total waits for one.
 func (a *App) scheduleJobs(s *services.Set) {
+	if a.config.Clock == nil {
+		s.Statements.CheckClockAgainst(time.Now)
+	}
 	a.jobs = append(a.jobs,
 		func(ctx context.Context) { s.Series.Run(ctx, a.logger) },
 		func(ctx context.Context) { s.Insight.Run(ctx, a.logger) },

@@ -8,11 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/grants"
-	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage"
 	"github.com/headroom/headroom/internal/usage/series"
@@ -29,42 +27,21 @@ func New(store *change.Store, series *series.Service) *Service {
 	return &Service{store: store, series: series}
 }
 
-// sheet is one period of one account, with all that is known of it.
-type sheet struct {
-	Basis
-	totals  usage.Totals
-	charges Charges
-}
-
-func newSheet(account *accounts.Account, p period.Period) sheet {
-	return sheet{Basis: Basis{Account: account, Period: p}}
-}
-
-func (sh *sheet) key() usage.AccountPeriod {
-	return usage.AccountPeriod{Account: sh.Account.ID, Period: sh.Period.Start.Unix()}
-}
-
-// planAt returns the plan in force at the period's instant that is nearest to t.
-func (sh *sheet) planAt(t time.Time) *plans.Plan {
-	t = earlier(later(t, sh.Period.Start), sh.Period.End.Add(-time.Nanosecond))
-	return sh.Plans[sh.Account.StintAt(t).PlanID]
-}
-
-// fill completes sheets that have an account and a period, in five queries.
-func (s *Service) fill(ctx context.Context, sheets []sheet) error {
-	if len(sheets) == 0 {
+// fill completes periods that have only an account and a period, in five queries.
+func (s *Service) fill(ctx context.Context, priced []Priced) error {
+	if len(priced) == 0 {
 		return nil
 	}
 	var (
 		accountIDs, planIDs []int64
 		periods             []usage.AccountPeriod
-		earliest            = sheets[0].Period.Start
+		earliest            = priced[0].Period.Start
 	)
-	for i := range sheets {
-		sh := &sheets[i]
-		accountIDs, periods = append(accountIDs, sh.Account.ID), append(periods, sh.key())
-		earliest = earlier(earliest, sh.Period.Start)
-		for _, stint := range sh.Account.Stints {
+	for i := range priced {
+		one := &priced[i]
+		accountIDs, periods = append(accountIDs, one.Account.ID), append(periods, one.key())
+		earliest = earlier(earliest, one.Period.Start)
+		for _, stint := range one.Account.Stints {
 			planIDs = append(planIDs, stint.PlanID)
 		}
 	}
@@ -92,13 +69,15 @@ func (s *Service) fill(ctx context.Context, sheets []sheet) error {
 	if err != nil {
 		return err
 	}
-	for i := range sheets {
-		sh := &sheets[i]
-		sh.totals = totals[sh.key()]
-		sh.Plans, sh.Overage = plansByID, sh.totals.OverageByTariff
-		sh.Grants, sh.Currency = grantsByAccount[sh.Account.ID], currencies[sh.Account.ID]
-		if sh.charges, err = Price(sh.Basis); err != nil {
-			return fmt.Errorf("price account %s: %w", sh.Account.Slug, err)
+	for i := range priced {
+		one := &priced[i]
+		one.Totals = totals[one.key()]
+		one.Plans, one.Overage = plansByID, one.Totals.OverageByTariff
+		one.Grants, one.Currency = grantsByAccount[one.Account.ID], currencies[one.Account.ID]
+		_, end := one.open()
+		one.Plan = one.PlanAt(end.Add(-time.Nanosecond))
+		if one.Charges, err = Price(one.Basis); err != nil {
+			return fmt.Errorf("price account %s: %w", one.Account.Slug, err)
 		}
 	}
 	return nil
@@ -127,6 +106,12 @@ func loadGrants(ctx context.Context, db change.DB, accountIDs []int64, from time
 		byAccount[grant.AccountID] = append(byAccount[grant.AccountID], grant)
 	}
 	return byAccount, err
+}
+
+// Currency returns an account's, or "" if it has never had a price. It checks no permission.
+func (s *Service) Currency(ctx context.Context, accountID int64) (string, error) {
+	currencies, err := loadCurrencies(ctx, s.store.DB(ctx), []int64{accountID})
+	return currencies[accountID], err
 }
 
 func loadCurrencies(ctx context.Context, db change.DB, accountIDs []int64) (map[int64]string, error) {

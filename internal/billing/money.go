@@ -3,6 +3,7 @@ package billing
 import (
 	"fmt"
 	"math/big"
+	"strings"
 
 	"github.com/bojanz/currency"
 )
@@ -38,6 +39,21 @@ func SumIn(code string, amounts ...string) string {
 		}
 	}
 	return total.FloatString(MinorDigits(code))
+}
+
+// Negate returns an amount with the other sign.
+func Negate(amount string) string {
+	if positive, negative := strings.CutPrefix(amount, "-"); negative || amount == "" {
+		return positive
+	}
+	return "-" + amount
+}
+
+// Equal reports whether two amounts are the same number. What is no number equals nothing.
+func Equal(a, b string) bool {
+	x, xOK := new(big.Rat).SetString(a)
+	y, yOK := new(big.Rat).SetString(b)
+	return xOK && yOK && x.Cmp(y) == 0
 }
 
 // Amounts is what is owed, by kind of line. Each is a decimal with exactly the

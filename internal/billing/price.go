@@ -24,7 +24,7 @@ type Basis struct {
 	Plans map[int64]*plans.Plan
 	// Overage is in the order in which it was used.
 	Overage []usage.PricedUnits
-	// Grants holds at least the account's grants that start in the period.
+	// Grants holds at least the account's grants that are live in the period.
 	Grants []grants.Grant
 }
 
@@ -124,13 +124,15 @@ func (b Basis) baseLines() []Line {
 	return lines
 }
 
-// grantLines leaves out a grant that never began: one that was revoked, or
-// whose account was closed, before its start.
+// grantLines bills a grant when it can first be used: at its start, or at the
+// account's if that is later. It leaves out one that was revoked or over by
+// then, or whose account was closed.
 func (b Basis) grantLines() []Line {
 	var lines []Line
 	for _, g := range b.Grants {
-		withdrawn := g.RevokedAt != nil && g.RevokedAt.Before(g.StartsAt)
-		if g.Price != nil && b.Period.Contains(g.StartsAt) && !withdrawn && !b.Account.ClosedAt(g.StartsAt) {
+		usable := later(g.StartsAt, b.Account.StartsAt)
+		gone := g.RevokedAt != nil && g.RevokedAt.Before(usable) || g.EndsAt != nil && !g.EndsAt.After(usable)
+		if g.Price != nil && b.Period.Contains(usable) && !gone && !b.Account.ClosedAt(usable) {
 			lines = append(lines, Line{Kind: GrantLine, GrantID: g.ID, Price: *g.Price, Quantity: big.NewRat(1, 1)})
 		}
 	}

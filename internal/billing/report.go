@@ -114,10 +114,10 @@ func (s *Service) rowsBy(ctx context.Context, actor access.Actor, filter Filter,
 	return func(yield func(Row, error) bool) {
 		sel, err := filter.check(actor, after, s.store.Now())
 		for size, more := first, true; err == nil && more; size = reportBatch {
-			var sheets []sheet
-			sheets, more, err = s.nextBatch(ctx, &sel, size)
-			for i := range sheets {
-				if sheets[i].reportable() && !yield(sheets[i].row(sel.now), nil) {
+			var priced []Priced
+			priced, more, err = s.nextBatch(ctx, &sel, size)
+			for i := range priced {
+				if priced[i].Reportable() && !yield(priced[i].row(sel.now), nil) {
 					return
 				}
 			}
@@ -188,7 +188,7 @@ func (sel *selection) next(most int) accounts.Selection {
 	return accounts.Selection{Search: sel.search, Archived: true, ExistedBy: &ended, After: sel.after, Most: most}
 }
 
-func (s *Service) nextBatch(ctx context.Context, sel *selection, size int) (sheets []sheet, more bool, err error) {
+func (s *Service) nextBatch(ctx context.Context, sel *selection, size int) (priced []Priced, more bool, err error) {
 	db := s.store.DB(ctx)
 	ids, err := accounts.Select(ctx, db, sel.next(size))
 	if err != nil || len(ids) == 0 {
@@ -200,25 +200,26 @@ func (s *Service) nextBatch(ctx context.Context, sel *selection, size int) (shee
 	}
 	for i := range list {
 		for _, p := range sel.periods(list[i].Calendar) {
-			sheets = append(sheets, newSheet(&list[i], p))
+			priced = append(priced, unpriced(&list[i], p))
 		}
 		sel.after = list[i].Slug
 	}
-	if err := s.fill(ctx, sheets); err != nil {
+	if err := s.fill(ctx, priced); err != nil {
 		return nil, false, err
 	}
-	return sheets, len(ids) == size, nil
+	return priced, len(ids) == size, nil
 }
 
-func (sh *sheet) reportable() bool {
-	from, to := sh.open()
-	return from.Before(to) || sh.totals.Units() != 0 || len(sh.charges.Lines) > 0
+// Reportable reports whether the account was open in the period, or has units or charges in it.
+func (p *Priced) Reportable() bool {
+	from, to := p.open()
+	return from.Before(to) || p.Totals.Units() != 0 || len(p.Charges.Lines) > 0
 }
 
-func (sh *sheet) row(now time.Time) Row {
-	plan := sh.planAt(now)
+func (p *Priced) row(now time.Time) Row {
+	plan := p.PlanAt(now)
 	return Row{
-		Account: sh.Account.Slug, AccountName: sh.Account.Name, Plan: plan.Slug, PlanName: plan.Name,
-		TimeZone: sh.Account.Calendar.Zone(sh.Period.Start).String(), Usage: sh.usage(),
+		Account: p.Account.Slug, AccountName: p.Account.Name, Plan: plan.Slug, PlanName: plan.Name,
+		TimeZone: p.Account.Calendar.Zone(p.Period.Start).String(), Usage: p.Usage(),
 	}
 }

@@ -63,31 +63,31 @@ type LiveGrant struct {
 // fixed number of queries.
 func (s *Service) Standings(ctx context.Context, actor access.Actor, list []accounts.Account) ([]Standing, error) {
 	now := s.store.Now()
-	ids, sheets := make([]int64, len(list)), make([]sheet, len(list))
+	ids, priced := make([]int64, len(list)), make([]Priced, len(list))
 	for i := range list {
-		ids[i], sheets[i] = list[i].ID, newSheet(&list[i], list[i].Calendar.At(now))
+		ids[i], priced[i] = list[i].ID, unpriced(&list[i], list[i].Calendar.At(now))
 	}
 	// This checks that the actor may read every one of the accounts.
 	refusals, err := s.series.RecentRefusals(ctx, actor, ids)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fill(ctx, sheets); err != nil {
+	if err := s.fill(ctx, priced); err != nil {
 		return nil, err
 	}
-	live, err := s.liveGrants(ctx, actor, sheets, now)
+	live, err := s.liveGrants(ctx, actor, priced, now)
 	if err != nil {
 		return nil, err
 	}
-	standings := make([]Standing, len(sheets))
-	for i := range sheets {
-		sh, id := &sheets[i], ids[i]
-		plan := sh.planAt(now)
+	standings := make([]Standing, len(priced))
+	for i := range priced {
+		one, id := &priced[i], ids[i]
+		plan := one.PlanAt(now)
 		standings[i] = Standing{
-			Account: sh.Account, Plan: plan, Usage: sh.usage(), Allowance: sh.allowance(plan.Quota, live[id]),
-			Grants: live[id], CappedByKey: sh.totals.CappedByKey, RecentRefusals: refusals[id], Plans: sh.Plans,
+			Account: one.Account, Plan: plan, Usage: one.Usage(), Allowance: one.allowance(plan.Quota, live[id]),
+			Grants: live[id], CappedByKey: one.Totals.CappedByKey, RecentRefusals: refusals[id], Plans: one.Plans,
 		}
-		for _, g := range sh.Grants {
+		for _, g := range one.Grants {
 			if g.StartsAt.After(now) && g.RevokedAt == nil {
 				standings[i].Coming = append(standings[i].Coming, shownTo(actor, g))
 			}
@@ -105,13 +105,13 @@ func (s *Service) Standing(ctx context.Context, actor access.Actor, account *acc
 	return standings[0], nil
 }
 
-func (s *Service) liveGrants(ctx context.Context, actor access.Actor, sheets []sheet, now time.Time) (map[int64][]LiveGrant, error) {
+func (s *Service) liveGrants(ctx context.Context, actor access.Actor, priced []Priced, now time.Time) (map[int64][]LiveGrant, error) {
 	var (
 		started  []grants.Grant
 		counters []usage.Counter
 	)
-	for i := range sheets {
-		for _, g := range sheets[i].Grants {
+	for i := range priced {
+		for _, g := range priced[i].Grants {
 			if end := g.End(); !g.StartsAt.After(now) && (end.IsZero() || end.After(now)) {
 				started = append(started, g)
 				counters = append(counters,
@@ -141,7 +141,7 @@ func shownTo(actor access.Actor, g grants.Grant) grants.Grant {
 	return g
 }
 
-func (sh *sheet) allowance(quota *plans.Quota, live []LiveGrant) *Allowance {
+func (p *Priced) allowance(quota *plans.Quota, live []LiveGrant) *Allowance {
 	if quota == nil {
 		return nil
 	}
@@ -151,14 +151,14 @@ func (sh *sheet) allowance(quota *plans.Quota, live []LiveGrant) *Allowance {
 			grantsLeft += g.UnitsLeft
 		}
 	}
-	a := &Allowance{Quota: sh.Period.Prorate(quota.Units)}
-	a.Total = a.Quota + sh.totals.Granted + grantsLeft
-	a.Left = max(0, a.Quota-sh.totals.Included) + grantsLeft
+	a := &Allowance{Quota: p.Period.Prorate(quota.Units)}
+	a.Total = a.Quota + p.Totals.Granted + grantsLeft
+	a.Left = max(0, a.Quota-p.Totals.Included) + grantsLeft
 	switch {
 	case quota.Overage != plans.Bill:
 		a.OverageLeft = new(int64(0))
 	case quota.OverageCeiling != nil:
-		a.OverageLeft = new(max(0, *quota.OverageCeiling-sh.totals.Overage))
+		a.OverageLeft = new(max(0, *quota.OverageCeiling-p.Totals.Overage))
 	}
 	return a
 }

@@ -32,17 +32,18 @@ func (s *Service) Usage(ctx context.Context, actor access.Actor, account *accoun
 	if problems.Time("at", at); len(problems) > 0 {
 		return Usage{}, problems.Err()
 	}
-	sheets := []sheet{newSheet(account, account.Calendar.At(at))}
-	if err := s.fill(ctx, sheets); err != nil {
+	priced := []Priced{unpriced(account, account.Calendar.At(at))}
+	if err := s.fill(ctx, priced); err != nil {
 		return Usage{}, err
 	}
-	return sheets[0].usage(), nil
+	return priced[0].Usage(), nil
 }
 
-func (sh *sheet) usage() Usage {
-	t := sh.totals
+// Usage returns the period's figures and amounts.
+func (p *Priced) Usage() Usage {
+	t := p.Totals
 	u := Usage{
-		PeriodStart: sh.Period.Start, PeriodEnd: sh.Period.End, Amounts: sh.charges.Amounts,
+		PeriodStart: p.Period.Start, PeriodEnd: p.Period.End, Amounts: p.Charges.Amounts,
 		Figures: series.Figures{
 			Requests: t.Requests, Refused: t.Refused, Observed: t.Observed, Shadowed: t.Shadowed,
 			Units: t.Units(), Classes: t.Classes,

@@ -29,13 +29,8 @@ func (h *handler) adjustmentList(c echo.Context) (err error) {
 	return h.show(c, views.Adjustments(list))
 }
 
-func (h *handler) currencyOf(c echo.Context, account *accounts.Account) (string, error) {
-	used, err := h.Billing.Usage(c.Request().Context(), actor(c), account, time.Time{})
-	return used.Currency, err
-}
-
 func (h *handler) adjustmentNew(c echo.Context, account accounts.Account) error {
-	currency, err := h.currencyOf(c, &account)
+	currency, err := h.Billing.Currency(c.Request().Context(), account.ID)
 	if err != nil {
 		return err
 	}
@@ -45,7 +40,7 @@ func (h *handler) adjustmentNew(c echo.Context, account accounts.Account) error 
 }
 
 func (h *handler) adjustmentCreate(c echo.Context, account accounts.Account) error {
-	currency, err := h.currencyOf(c, &account)
+	currency, err := h.Billing.Currency(c.Request().Context(), account.ID)
 	if err != nil {
 		return err
 	}

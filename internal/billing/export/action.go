@@ -21,7 +21,7 @@ type Action string
 const (
 	// Send queues for Stripe those that are unsent or failing, if their account has a customer id.
 	Send Action = "send"
-	// Mark marks the unsent as sent by other means. One that Stripe refused must be named by itself.
+	// Mark marks the unsent as sent by other means. One that is failing must be named by itself.
 	Mark Action = "mark"
 	// Unmark takes Mark back.
 	Unmark Action = "unmark"

@@ -52,7 +52,8 @@ func (s *Service) Customers(ctx context.Context, actor access.Actor, after int64
 }
 
 // SetCustomer gives an account a customer id, or with "" takes it away. That
-// holds for statements that are frozen or sent from now on.
+// holds for statements that are frozen or sent from now on. Those on their way to
+// the old customer stop, as failed.
 func (s *Service) SetCustomer(ctx context.Context, actor access.Actor, slug, customerID string) (after Customer, err error) {
 	if err := actor.Require(access.Bill); err != nil {
 		return Customer{}, err
@@ -74,6 +75,12 @@ func (s *Service) SetCustomer(ctx context.Context, actor access.Actor, slug, cus
 		}
 		if err != nil {
 			return fmt.Errorf("save a Stripe customer: %w", err)
+		}
+		if before.CustomerID != customerID {
+			stop := store.ExportStopParams{AccountID: after.AccountID, Error: "the account's Stripe customer was changed", Now: tx.Now}
+			if err := store.New(tx).ExportStop(ctx, stop); err != nil {
+				return fmt.Errorf("stop sending to the old customer: %w", err)
+			}
 		}
 		return change.Audit(ctx, tx, change.Entry[Customer]{
 			Action: "stripe_customer.set", Subject: after.Account, AccountID: after.AccountID, Before: &before, After: &after,

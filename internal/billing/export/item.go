@@ -36,6 +36,8 @@ type Item struct {
 	From, To time.Time
 
 	position int32
+	// since is the earliest that any statement can have had the line.
+	since time.Time
 }
 
 // Stripe's minor units are not always ISO 4217's: ISK and UGX have two decimals
@@ -60,19 +62,27 @@ func minorUnits(amount, currency string) (int64, error) {
 	return minor.Num().Int64(), nil
 }
 
-// itemsOf leaves out lines of 0, and fails before anything is sent if one line cannot be.
-func itemsOf(install string, statement *statements.Statement) ([]Item, error) {
+// itemsOf leaves out lines of 0, and fails before anything is sent if one line
+// cannot be. A tag holds no statement's number, which a restore may change.
+// adjusted holds when each of the statement's adjustments was made.
+func itemsOf(install string, statement *statements.Statement, adjusted map[int64]time.Time) ([]Item, error) {
 	var items []Item
-	reference := statements.Reference(statement.Number)
+	reference, seen := statements.Reference(statement.Number), map[statements.LineKind]int{}
 	for _, l := range statement.Lines {
 		amount, err := minorUnits(l.Amount, statement.Currency)
 		if err != nil {
 			return nil, err
 		}
+		seen[l.Kind]++
+		name, since := fmt.Sprintf("%d/%s-%d", statement.PeriodStart.Unix(), l.Kind, seen[l.Kind]), statement.PeriodEnd
+		if l.AdjustmentID != nil {
+			since = adjusted[*l.AdjustmentID]
+			name = fmt.Sprintf("%d/adjustment-%d", since.UnixMilli(), *l.AdjustmentID)
+		}
 		if amount != 0 {
 			items = append(items, Item{
-				Tag: fmt.Sprintf("%s/%s/%d", install, reference, l.Position), Description: fmt.Sprintf("%s (%s)", l.Description, reference),
-				Currency: statement.Currency, Amount: amount, From: l.From, To: l.To, position: l.Position,
+				Tag: fmt.Sprintf("%s/%d/%s", install, statement.AccountID, name), Description: fmt.Sprintf("%s (%s)", l.Description, reference),
+				Currency: statement.Currency, Amount: amount, From: l.From, To: l.To, position: l.Position, since: since,
 			})
 		}
 	}

@@ -35,7 +35,7 @@ RETURNING statement_id;
 INSERT INTO statement_exports AS e (statement_id, month, state, updated_at)
 SELECT s.id, s.month, 'marked', @now FROM statements s WHERE s.id = ANY (@ids::bigint[]) ORDER BY s.id
 ON CONFLICT (statement_id) DO UPDATE SET state = 'marked', updated_at = excluded.updated_at
-WHERE e.state = 'failed' AND @failed_too::boolean;
+WHERE e.state IN ('failed', 'retrying') AND @failed_too::boolean;
 
 -- One that Stripe had refused goes back to that, since it may be there in part.
 -- name: ExportUnmark :one
@@ -50,6 +50,16 @@ SELECT ((SELECT count(*) FROM refused) + (SELECT count(*) FROM others))::bigint;
 
 -- name: ExportGet :one
 SELECT * FROM statement_exports WHERE statement_id = @statement_id;
+
+-- name: ExportLock :one
+SELECT * FROM statement_exports WHERE statement_id = @statement_id FOR UPDATE;
+
+-- name: ExportStop :exec
+UPDATE statement_exports SET state = 'failed', error = @error, updated_at = @now
+WHERE state IN ('sending', 'retrying') AND statement_id = ANY (ARRAY(SELECT s.id FROM statements s WHERE s.account_id = @account_id));
+
+-- name: AdjustmentListOfStatement :many
+SELECT a.id, a.created_at FROM statement_lines l JOIN adjustments a ON a.id = l.adjustment_id WHERE l.statement_id = @statement_id;
 
 -- name: ExportAdvance :exec
 UPDATE statement_exports SET sent_through = greatest(sent_through, @position::integer) WHERE statement_id = @statement_id;

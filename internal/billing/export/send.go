@@ -22,6 +22,9 @@ const (
 	noteTimeout  = 5 * time.Second
 )
 
+// errTakenOver ends an attempt whose statement someone else has since dealt with.
+var errTakenOver = errors.New("the statement is no longer this attempt's to send")
+
 type job struct {
 	Statement int64 `json:"statement"`
 }
@@ -55,11 +58,13 @@ func (s *Service) send(ctx context.Context, tx *change.Tx, ids []int64) (int64, 
 // attempt sends what is missing of a statement, and records how that went.
 func (s *Service) attempt(ctx context.Context, j queue.Job[job]) error {
 	row, err := s.queries(ctx).ExportGet(ctx, j.Args.Statement)
-	if err != nil || (State(row.State) != Sending && State(row.State) != Retrying) {
+	if err != nil || !underWay(row) {
 		return err
 	}
 	end := store.ExportEndAttemptParams{StatementID: row.StatementID, Customers: row.Customers, State: string(Sent)}
-	if err = s.createItems(ctx, row); err != nil {
+	if err = s.createItems(ctx, row); errors.Is(err, errTakenOver) {
+		return nil
+	} else if err != nil {
 		end.State, end.Error = string(Retrying), err.Error()
 		if _, refused := errors.AsType[*RefusedError](err); refused || j.Attempt >= queue.MaxAttempts {
 			end.State, err = string(Failed), queue.GiveUp(err)
@@ -77,41 +82,77 @@ func (s *Service) attempt(ctx context.Context, j queue.Job[job]) error {
 
 // createItems creates each item once. An earlier attempt may have created one
 // without hearing of it, and longer ago than Stripe keeps idempotency keys, so it
-// first looks at what is there. The keys cover attempts that run at the same time.
+// first looks at what is there. The keys cover a request that arrives late.
 func (s *Service) createItems(ctx context.Context, row store.StatementExport) error {
 	if !s.StripeOn() {
 		return errors.New("a node without HEADROOM_STRIPE_KEY was to send this")
 	}
-	queries := s.queries(ctx)
-	install, err := queries.InstallID(ctx)
-	if err != nil {
-		return err
-	}
-	statement, err := s.statements.Get(ctx, access.System(), row.StatementID)
-	if err != nil {
-		return err
-	}
-	items, err := itemsOf(install, &statement)
+	items, err := s.items(ctx, row.StatementID)
 	if items = slices.DeleteFunc(items, func(item Item) bool { return item.position <= row.SentThrough }); err != nil || len(items) == 0 {
 		return err
 	}
 	var there []string
+	oldest := slices.MinFunc(items, func(a, b Item) int { return a.since.Compare(b.since) })
 	for _, customer := range row.Customers {
-		tags, err := s.stripe.Tags(ctx, customer, statement.FrozenAt.Add(-clockSlack))
+		tags, err := s.stripe.Tags(ctx, customer, oldest.since.Add(-clockSlack))
 		if err != nil {
 			return err
 		}
 		there = append(there, tags...)
 	}
 	for _, item := range items {
-		if !slices.Contains(there, item.Tag) {
-			if err := s.stripe.Create(ctx, row.Customers[len(row.Customers)-1], item); err != nil {
-				return err
-			}
-		}
-		if err := queries.ExportAdvance(ctx, store.ExportAdvanceParams{StatementID: row.StatementID, Position: item.position}); err != nil {
+		if err := s.createItem(ctx, row, item, slices.Contains(there, item.Tag)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Service) items(ctx context.Context, statementID int64) ([]Item, error) {
+	queries := s.queries(ctx)
+	install, err := queries.InstallID(ctx)
+	if err != nil {
+		return nil, err
+	}
+	statement, err := s.statements.Get(ctx, access.System(), statementID)
+	if err != nil {
+		return nil, err
+	}
+	adjustments, err := queries.AdjustmentListOfStatement(ctx, statementID)
+	if err != nil {
+		return nil, err
+	}
+	adjusted := make(map[int64]time.Time, len(adjustments))
+	for _, a := range adjustments {
+		adjusted[a.ID] = a.CreatedAt
+	}
+	return itemsOf(install, &statement, adjusted)
+}
+
+// createItem holds the statement's row during the request, so nobody can mark the
+// statement or change its customer while a line is on its way.
+func (s *Service) createItem(ctx context.Context, was store.StatementExport, item Item, there bool) error {
+	return s.store.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
+		if err := change.AllowPauses(ctx, tx); err != nil {
+			return err
+		}
+		queries := store.New(tx)
+		row, err := queries.ExportLock(ctx, was.StatementID)
+		if err != nil {
+			return err
+		}
+		if !underWay(row) || !slices.Equal(row.Customers, was.Customers) {
+			return errTakenOver
+		}
+		if !there && item.position > row.SentThrough {
+			if err := s.stripe.Create(ctx, row.Customers[len(row.Customers)-1], item); err != nil {
+				return err
+			}
+		}
+		return queries.ExportAdvance(ctx, store.ExportAdvanceParams{StatementID: row.StatementID, Position: item.position})
+	})
+}
+
+func underWay(row store.StatementExport) bool {
+	return State(row.State) == Sending || State(row.State) == Retrying
 }

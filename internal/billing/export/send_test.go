@@ -125,6 +125,54 @@ func TestTimeoutsRefusalsAndAnotherCustomer(t *testing.T) {
 	assert.Equal(t, export.Progress{Month: "2027-03", Statements: 2, Last: 2, Sent: 2, Marked: 1}, must(f.Progress(ctx, admin, "2027-03")))
 }
 
+func TestARestoreThatRenumbersStatementsBillsNothingTwice(t *testing.T) {
+	t.Parallel()
+	fake, connect := newFakeStripe(t)
+	f, ctx := newFixture(t, connect(stripeKey)), t.Context()
+	f.freezeNextMonth()
+	require.NoError(t, f.Attempt(ctx, 1, 1))
+	must(f.store.Pool.Exec(ctx, `
+		SET LOCAL session_replication_role = replica;
+		UPDATE statements SET id = 7, frozen_at = frozen_at + interval '9 days' WHERE id = 1;
+		UPDATE statement_lines SET statement_id = 7 WHERE statement_id = 1;
+		UPDATE statement_exports SET statement_id = 7, state = 'sending', sent_through = 0`))
+	fake.daysLater()
+	require.NoError(t, f.Attempt(ctx, 7, 1))
+	assert.Equal(t, export.Sent, f.status(7).State)
+	assert.Equal(t, acmeOnce, fake.billed())
+}
+
+// meddler lets something happen after an attempt has begun, and before it creates anything.
+type meddler struct {
+	export.Invoicer
+	meanwhile func()
+}
+
+func (m *meddler) Tags(ctx context.Context, customer string, since time.Time) ([]string, error) {
+	m.meanwhile()
+	return m.Invoicer.Tags(ctx, customer, since)
+}
+
+func TestSendingCanBeStopped(t *testing.T) {
+	t.Parallel()
+	fake, connect := newFakeStripe(t)
+	invoicer := &meddler{Invoicer: connect(stripeKey)}
+	f, ctx := newFixture(t, invoicer), t.Context()
+	f.freezeNextMonth()
+	invoicer.meanwhile = func() { must(f.SetCustomer(ctx, admin, "acme", "cus_right")) }
+	require.NoError(t, f.Attempt(ctx, 1, 1))
+	assert.Equal(t, export.Failed, f.status(1).State)
+
+	f.act(export.Request{Action: export.Send, StatementID: 1})
+	fake.daysLater(throttled)
+	require.Error(t, f.Attempt(ctx, 1, 1))
+	require.Equal(t, export.Retrying, f.status(1).State, "setting the same customer again stops nothing")
+	invoicer.meanwhile = func() { f.act(export.Request{Action: export.Mark, StatementID: 1}) }
+	require.NoError(t, f.Attempt(ctx, 1, 2))
+	assert.Equal(t, export.Marked, f.status(1).State)
+	assert.Empty(t, fake.billed())
+}
+
 func TestAmountsAreInStripesMinorUnits(t *testing.T) {
 	t.Parallel()
 	for given, want := range map[string]int64{

@@ -12,14 +12,18 @@ import (
 )
 
 func (s *Service) checkBreakdowns(ctx context.Context, check *Check) error {
-	backlog, err := s.series.Backlog(ctx)
-	if err != nil {
-		return err
-	}
-	for _, id := range backlog.Corrupt {
-		check.add(usage.AccountPeriod{}, fmt.Sprintf("Row %d of usage detail", id), "readable", "corrupt")
-	}
-	return s.eachBatch(ctx, func(ids []int64) error {
+	named := map[int64]bool{}
+	return s.eachSnapshot(ctx, func(ctx context.Context, ids []int64) error {
+		backlog, err := s.series.Backlog(ctx)
+		if err != nil {
+			return err
+		}
+		for _, id := range backlog.Corrupt {
+			if !named[id] {
+				named[id] = true
+				check.add(usage.AccountPeriod{}, fmt.Sprintf("Row %d of usage detail", id), "readable", "corrupt")
+			}
+		}
 		if err := s.checkPeriods(ctx, check, ids, backlog); err != nil {
 			return err
 		}

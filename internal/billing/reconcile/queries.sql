@@ -106,3 +106,21 @@ LATERAL (VALUES
 ) f (what, expected, found)
 WHERE f.expected <> f.found
 ORDER BY 1, 2;
+
+-- name: StatementCount :one
+SELECT count(*) AS statements, coalesce(max(id), 0)::bigint AS last FROM statements;
+
+-- name: AdjustmentListMisplaced :many
+SELECT a.id, a.account_id, a.period_start, (w.adjustment_id IS NOT NULL)::boolean AS waiting
+FROM adjustments a
+LEFT JOIN waiting_adjustments w ON w.account_id = a.account_id AND w.adjustment_id = a.id
+WHERE a.account_id = ANY (@accounts::bigint[])
+  AND (w.adjustment_id IS NOT NULL) = EXISTS (SELECT FROM statement_lines l WHERE l.adjustment_id = a.id)
+ORDER BY a.id;
+
+-- An account is pending from a change until the next look at it.
+-- name: ScheduleList :many
+SELECT a.id AS account_id, s.period_start, (s.failed_at IS NOT NULL)::boolean AS failed,
+       coalesce(s.due_at = 'epoch', false)::boolean AS pending
+FROM accounts a LEFT JOIN statement_schedule s ON s.account_id = a.id
+WHERE a.id = ANY (@accounts::bigint[]) ORDER BY a.id;

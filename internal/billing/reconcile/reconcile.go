@@ -2,8 +2,9 @@
 // Redis's counters against the ledger, the ledger's totals against their
 // breakdowns, and statements with their adjustments against the ledger.
 //
-// It changes nothing that it checks. Postgres is read in one snapshot, so usage
-// in flight cannot show there. Redis and the ledger share no snapshot, so a
+// It changes nothing that it checks. Each account is read in one snapshot of
+// Postgres, so usage in flight cannot show there.
+// Redis and the ledger share no snapshot, so a
 // counter that differs is watched for longer than a flush takes.
 package reconcile
 
@@ -12,6 +13,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -127,7 +130,7 @@ func (c *Check) compareClasses(of usage.AccountPeriod, where string, expected, f
 
 // reconcile runs every check. One that fails says so, and does not stop the others.
 func (s *Service) reconcile(ctx context.Context) (r Result) {
-	for i, run := range []func(context.Context, *Check) error{s.checkCounters, s.inSnapshot(s.checkBreakdowns), s.inSnapshot(s.checkStatements)} {
+	for i, run := range []func(context.Context, *Check) error{s.checkCounters, s.checkBreakdowns, s.checkStatements} {
 		check := r.Checks()[i].Check
 		check.Differences = []Difference{}
 		if err := run(ctx, check); err != nil {
@@ -140,8 +143,15 @@ func (s *Service) reconcile(ctx context.Context) (r Result) {
 	return r
 }
 
-func (s *Service) inSnapshot(run func(context.Context, *Check) error) func(context.Context, *Check) error {
-	return func(ctx context.Context, check *Check) error {
+// eachSnapshot is eachBatch with a snapshot for each batch. One over all accounts
+// would keep Postgres from pruning the rows that every flush updates. Inside a
+// transaction, it reads what that sees.
+func (s *Service) eachSnapshot(ctx context.Context, each func(ctx context.Context, ids []int64) error) error {
+	_, inTransaction := s.store.DB(ctx).(pgx.Tx)
+	return s.eachBatch(ctx, func(ids []int64) error {
+		if inTransaction {
+			return each(ctx, ids)
+		}
 		return s.store.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
 			if _, err := tx.Exec(ctx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"); err != nil {
 				return fmt.Errorf("take a snapshot: %w", err)
@@ -149,9 +159,9 @@ func (s *Service) inSnapshot(run func(context.Context, *Check) error) func(conte
 			if err := change.AllowPauses(ctx, tx); err != nil {
 				return err
 			}
-			return run(ctx, check)
+			return each(ctx, ids)
 		})
-	}
+	})
 }
 
 // eachBatch calls each for all accounts, archived ones too.

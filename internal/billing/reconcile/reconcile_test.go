@@ -135,6 +135,11 @@ func TestACorruptedRowOfEachKindIsNamed(t *testing.T) {
 		"acme: Overage units of S-000001 and its late usage: 40, not 45":     "DELETE FROM adjustments",
 		"acme: Sum of the base price lines of S-000001: 1, not 10.00":        "UPDATE statement_lines SET amount = 1 WHERE kind = 'base'",
 		"acme: Included units stated as late usage: 0, not 100":              "DELETE FROM statement_lines; DELETE FROM statements; DELETE FROM adjustments",
+		"acme: Adjustment 1: neither, not waiting or on a statement":         "DELETE FROM waiting_adjustments",
+		"acme: Adjustment 1: both, not waiting or on a statement":            "UPDATE statement_lines SET adjustment_id = 1 WHERE position = 1",
+		"acme: Freezing: failing, not working":                               "UPDATE statement_schedule SET failed_at = now()",
+		"acme: Statement: missing, not frozen or scheduled":                  "UPDATE statement_schedule SET period_start = period_end",
+		": Statements up to S-000002: 1, not 2":                              "UPDATE statements SET id = 2",
 		": Sum of the statements of 2027-03 USD: 30.00, not 31":              "UPDATE statement_totals SET total_amount = 31",
 	} {
 		// Each corruption is in a transaction that the checks read through, and is then undone.
@@ -192,7 +197,7 @@ func TestUsageInFlightRaisesNoAlarm(t *testing.T) {
 	}
 	for range 30 {
 		var r Result
-		require.NoError(t, f.inSnapshot(f.checkBreakdowns)(ctx, &r.Breakdowns))
+		require.NoError(t, f.checkBreakdowns(ctx, &r.Breakdowns))
 		require.Empty(t, named(r))
 	}
 }

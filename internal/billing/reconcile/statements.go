@@ -3,8 +3,6 @@ package reconcile
 import (
 	"context"
 	"fmt"
-	"math/big"
-	"time"
 
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/billing/reconcile/store"
@@ -13,7 +11,10 @@ import (
 )
 
 func (s *Service) checkStatements(ctx context.Context, check *Check) error {
-	err := s.eachBatch(ctx, func(ids []int64) error {
+	err := s.eachSnapshot(ctx, func(ctx context.Context, ids []int64) error {
+		if err := s.checkAdjustments(ctx, check, ids); err != nil {
+			return err
+		}
 		if err := s.checkStated(ctx, check, ids); err != nil {
 			return err
 		}
@@ -27,6 +28,11 @@ func (s *Service) checkStatements(ctx context.Context, check *Check) error {
 	if err != nil {
 		return err
 	}
+	numbers, err := s.queries(ctx).StatementCount(ctx)
+	if err != nil {
+		return fmt.Errorf("count statements: %w", err)
+	}
+	check.compare(usage.AccountPeriod{}, "Statements up to "+statements.Reference(numbers.Last), numbers.Last, numbers.Statements)
 	months, err := s.queries(ctx).MonthListUnequal(ctx)
 	for _, row := range months {
 		check.add(usage.AccountPeriod{}, fmt.Sprintf("%s of %s %s", row.What, row.Month, row.Currency), row.Expected, row.Found)
@@ -44,12 +50,12 @@ func (s *Service) checkStated(ctx context.Context, check *Check, ids []int64) er
 	if err != nil {
 		return err
 	}
+	if err := s.checkSchedule(ctx, check, ids, byID, stated); err != nil {
+		return err
+	}
 	periods := make([]billing.AccountPeriod, len(stated))
 	for i, row := range stated {
-		account := byID[row.AccountID]
-		periods[i] = billing.AccountPeriod{Account: account, Period: account.Calendar.At(time.Unix(row.Period, 0))}
-		// Usage from a node that had an older calendar is under a start of its own.
-		periods[i].Period.Start = time.Unix(row.Period, 0).UTC()
+		periods[i] = billing.LedgerPeriod(byID[row.AccountID], row.Period)
 	}
 	priced, err := s.billing.PricePeriods(ctx, periods)
 	if err != nil {
@@ -84,8 +90,7 @@ func (c *Check) compareStated(stated *store.StatedListRow, ledger *billing.Price
 }
 
 func (c *Check) compareAmounts(of usage.AccountPeriod, what, expected, found string) {
-	a, _ := new(big.Rat).SetString(expected)
-	if b, ok := new(big.Rat).SetString(found); !ok || a.Cmp(b) != 0 {
+	if !billing.Equal(expected, found) {
 		c.add(of, what, expected, found)
 	}
 }

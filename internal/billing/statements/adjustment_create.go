@@ -76,8 +76,7 @@ func (s *Service) lock(ctx context.Context, tx *change.Tx, actor access.Actor, a
 	if *account, err = s.accounts.GetByID(ctx, actor, account.ID); err != nil {
 		return "", err
 	}
-	used, err := s.billing.Usage(ctx, actor, account, tx.Now)
-	return used.Currency, err
+	return s.billing.Currency(ctx, account.ID)
 }
 
 // Adjustable returns the first and the last period that an adjustment may name at now.
@@ -111,7 +110,7 @@ func (in AdjustmentInput) check(account *accounts.Account, currency string, now 
 		problems.Add("kind", "must be credit or debit")
 	}
 	if a.Amount = checkAmount(&problems, strings.TrimSpace(in.Amount), currency); a.Kind == Credit {
-		a.Amount = negate(a.Amount)
+		a.Amount = billing.Negate(a.Amount)
 	}
 	a.Reason = strings.TrimSpace(in.Reason)
 	problems.Text("reason", a.Reason, MaxReasonLength)
@@ -125,8 +124,10 @@ func checkAmount(problems *fault.Fields, amount, currency string) string {
 		problems.Add("amount", "is required")
 	case match == nil:
 		problems.Add("amount", "must be a decimal such as 25.00, with no sign, comma or exponent, and at most 15 digits on each side of the point")
-	case isZero(amount):
+	case billing.Equal(amount, "0"):
 		problems.Add("amount", "must be more than 0")
+	case digits == 0 && strings.Trim(match[1], "0") != "":
+		problems.Add("amount", "must be a whole number, since %s has no decimals", currency)
 	case len(strings.TrimRight(match[1], "0")) > digits:
 		problems.Add("amount", "must have at most %d decimals in %s", digits, currency)
 	default:

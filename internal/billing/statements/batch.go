@@ -148,6 +148,9 @@ func (b *batch) freeze(ctx context.Context) error {
 	if err := b.write(ctx, drafts); err != nil {
 		return fmt.Errorf("write statements: %w", err)
 	}
+	if err := b.hintStrays(ctx, drafts); err != nil {
+		return err
+	}
 	return b.findNext(ctx)
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/billing"
@@ -42,16 +41,16 @@ func (b *batch) adjustLateUsage(ctx context.Context) error {
 			Included: now.Totals.Included - was.Included, Granted: now.Totals.Granted - was.Granted,
 			Overage: now.Totals.Overage - was.Overage, Unbilled: now.Totals.Unbilled - was.Unbilled,
 		}
-		a.Amount = billing.SumIn(a.Currency, now.Charges.OverageAmount, negate(was.OverageAmount))
-		if a.Classes != (usage.Classes{}) || !isZero(a.Amount) {
+		a.Amount = billing.SumIn(a.Currency, now.Charges.OverageAmount, billing.Negate(was.OverageAmount))
+		if a.Classes != (usage.Classes{}) || !billing.Equal(a.Amount, "0") {
 			late = append(late, a)
 		}
 	}
 	return insertAdjustments(ctx, b.tx, late)
 }
 
-// takeHints returns the hinted periods that can no longer get a statement, each
-// once. Any other will be read whole when it is frozen.
+// takeHints returns the hinted periods that can no longer get a statement.
+// Any other will be read whole when it is frozen.
 func (b *batch) takeHints(ctx context.Context) ([]billing.AccountPeriod, error) {
 	hints, err := store.New(b.tx).HintTake(ctx, b.ids)
 	if err != nil {
@@ -59,22 +58,27 @@ func (b *batch) takeHints(ctx context.Context) ([]billing.AccountPeriod, error) 
 	}
 	var periods []billing.AccountPeriod
 	for _, hint := range hints {
-		if k, start := b.byID[hint.AccountID], time.Unix(hint.Period, 0); start.Before(k.frozenUntil) {
-			periods = append(periods, billing.AccountPeriod{Account: k.account, Period: k.account.Calendar.At(start)})
+		if k := b.byID[hint.AccountID]; time.Unix(hint.Period, 0).Before(k.frozenUntil) {
+			periods = append(periods, billing.LedgerPeriod(k.account, hint.Period))
 		}
 	}
-	compare := func(x, y billing.AccountPeriod) int {
+	slices.SortFunc(periods, func(x, y billing.AccountPeriod) int {
 		return cmp.Or(cmp.Compare(x.Account.ID, y.Account.ID), x.Period.Start.Compare(y.Period.Start))
-	}
-	slices.SortFunc(periods, compare)
-	return slices.CompactFunc(periods, func(x, y billing.AccountPeriod) bool { return compare(x, y) == 0 }), nil
+	})
+	return periods, nil
 }
 
-func negate(amount string) string {
-	if positive, negative := strings.CutPrefix(amount, "-"); negative {
-		return positive
+// hintStrays leaves a hint for usage under any start that lies inside a period
+// just frozen. No statement reads it, so it is stated as late usage.
+func (b *batch) hintStrays(ctx context.Context, frozen []Statement) error {
+	var p store.HintAddStraysParams
+	for i := range frozen {
+		if s := &frozen[i]; s.Kind == OfPeriod {
+			p.Accounts, p.Starts, p.Ends = append(p.Accounts, s.AccountID), append(p.Starts, s.PeriodStart.Unix()), append(p.Ends, s.PeriodEnd.Unix())
+		}
 	}
-	return "-" + amount
+	if err := store.New(b.tx).HintAddStrays(ctx, p); err != nil {
+		return fmt.Errorf("look for usage outside the calendar: %w", err)
+	}
+	return nil
 }
-
-func isZero(amount string) bool { return strings.Trim(amount, "-0.") == "" }

@@ -50,7 +50,7 @@ func (s *Statement) complete(p *billing.Priced, waiting []Adjustment) error {
 	s.AccountID, s.AccountName, s.PlanID, s.PlanName = p.Account.ID, p.Account.Name, p.Plan.ID, p.Plan.Name
 	s.TimeZone, s.Currency = p.Account.Calendar.Zone(s.PeriodStart).String(), p.Charges.Currency
 	for _, a := range waiting {
-		if a.Currency != s.Currency && !isZero(a.Amount) {
+		if a.Currency != s.Currency && !billing.Equal(a.Amount, "0") {
 			return fmt.Errorf("adjustment %d is in %s, but account %s is billed in %q", a.ID, a.Currency, a.Account, s.Currency)
 		}
 		line := lineOfAdjustment(&a, p.Account.Calendar.Zone(a.PeriodStart))

@@ -20,11 +20,17 @@ const (
 	retryAfter = 5 * time.Minute
 	// roundTimeout ends a round whose connection has gone silent. Its batches stand.
 	roundTimeout = 10 * time.Minute
+	// maxClockLead is less than a period's wait, so none is frozen before it has ended by both clocks.
+	maxClockLead = time.Hour
 )
 
 // CatchUp writes to the ledger all usage that waits elsewhere, and fails if it
 // can't know that it has.
 type CatchUp func(context.Context) error
+
+// CheckClockAgainst holds all freezing up while the store's clock is over an hour
+// ahead of another, since a jump would freeze future periods for ever. Call it before Run.
+func (s *Service) CheckClockAgainst(own func() time.Time) { s.ownClock = own }
 
 // Run calls Freeze until ctx ends. It logs the first of a run of failures.
 // Every node may run it.
@@ -96,6 +102,11 @@ type round struct {
 func (r *round) work(ctx context.Context, ids []int64) (progressed bool, err error) {
 	if len(ids) == 0 {
 		return false, nil
+	}
+	if r.ownClock != nil {
+		if lead := r.now.Sub(r.ownClock()); lead > maxClockLead {
+			return false, fmt.Errorf("the clock of Redis is %s ahead of this node's: set the wrong one right", lead.Round(time.Minute))
+		}
 	}
 	if r.catchUp != nil {
 		if err := r.catchUp(ctx); err != nil {

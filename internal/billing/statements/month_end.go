@@ -88,7 +88,7 @@ func (s *Service) monthToClose(ctx context.Context, actor access.Actor, typed st
 		return "", err
 	}
 	var problems fault.Fields
-	if month := checkMonth(&problems, typed); month != "" {
+	if month := s.checkMonth(&problems, typed); month != "" {
 		return month, problems.Err()
 	}
 	now := s.store.Now()

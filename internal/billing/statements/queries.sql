@@ -36,10 +36,13 @@ SELECT pg_advisory_xact_lock(hashtext('headroom statements'));
 -- name: ScheduleListDue :many
 SELECT account_id FROM statement_schedule WHERE due_at <= @now::timestamptz ORDER BY due_at LIMIT @most::bigint;
 
--- An account that failed waits for its due time, whatever its hints.
+-- An account that failed waits for its due time, whatever its hints. So does the
+-- hint of a period that is still to be frozen.
 -- name: HintListAccounts :many
 SELECT DISTINCT h.account_id FROM late_usage_hints h
-WHERE h.account_id > @after AND (SELECT s.failed_at IS NULL FROM statement_schedule s WHERE s.account_id = h.account_id)
+WHERE h.account_id > @after AND (
+    SELECT s.failed_at IS NULL AND (s.period_start IS NULL OR h.period < date_part('epoch', s.period_start))
+    FROM statement_schedule s WHERE s.account_id = h.account_id)
 ORDER BY h.account_id LIMIT @most::bigint;
 
 -- Leaves out those that another node has dealt with, and those being edited.
@@ -59,6 +62,16 @@ SELECT FROM accounts WHERE id = @id FOR NO KEY UPDATE;
 DELETE FROM late_usage_hints WHERE ctid = ANY (ARRAY(
     SELECT h.ctid FROM late_usage_hints h WHERE h.account_id = ANY (@ids::bigint[]) FOR UPDATE SKIP LOCKED))
 RETURNING account_id, period;
+
+-- name: HintAddStrays :exec
+INSERT INTO late_usage_hints (account_id, period)
+SELECT w.account_id, c.period
+FROM (SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@starts::bigint[]) AS period_start, unnest(@ends::bigint[]) AS period_end) w
+CROSS JOIN LATERAL (
+    SELECT DISTINCT u.period FROM usage_counters u
+    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = 1
+) c
+ON CONFLICT DO NOTHING;
 
 -- name: StatementListLast :many
 SELECT w.id::bigint AS account_id, s.period_end, s.total_amount::text AS total_amount
@@ -119,7 +132,7 @@ UPDATE statement_schedule SET failed_at = coalesce(failed_at, @now::timestamptz)
 WHERE account_id = @account_id;
 
 -- name: ScheduleWake :exec
-UPDATE statement_schedule SET due_at = 'epoch', currency = @currency WHERE account_id = @account_id;
+UPDATE statement_schedule SET due_at = 'epoch', currency = coalesce(nullif(currency, ''), @currency::text) WHERE account_id = @account_id;
 
 -- name: TotalsAdd :exec
 INSERT INTO statement_totals AS t

@@ -2,6 +2,7 @@ package statements
 
 import (
 	"context"
+	"time"
 
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing"
@@ -15,6 +16,8 @@ type Service struct {
 	accounts *accounts.Service
 	billing  *billing.Service
 	hooks    []Hook
+	// ownClock is nil if there is only the store's.
+	ownClock func() time.Time
 }
 
 // New returns a Service.

@@ -7,7 +7,6 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/bojanz/currency"
 	"github.com/jackc/pgx/v5"
@@ -123,7 +122,7 @@ func (s *Service) check(ctx context.Context, actor access.Actor, f Filter) (para
 		return params, err
 	}
 	var problems fault.Fields
-	params.Month = checkMonth(&problems, f.Month)
+	params.Month = s.checkMonth(&problems, f.Month)
 	if params.Currency = strings.ToUpper(strings.TrimSpace(f.Currency)); !currency.IsValid(params.Currency) {
 		problems.Add("currency", "must be an ISO 4217 code, such as USD or EUR")
 	}
@@ -145,13 +144,10 @@ func (s *Service) readable(ctx context.Context, actor access.Actor, slug string)
 }
 
 // checkMonth returns a month as it is stored, or "" for none.
-func checkMonth(problems *fault.Fields, typed string) string {
-	if typed = strings.TrimSpace(typed); typed == "" {
+func (s *Service) checkMonth(problems *fault.Fields, typed string) string {
+	month := billing.CheckMonth(problems, "month", typed, s.store.Now())
+	if month.IsZero() {
 		return ""
-	}
-	month, err := time.Parse("2006-1", typed)
-	if err != nil {
-		problems.Add("month", "must be a year and a month, such as 2027-03")
 	}
 	return month.Format(billing.MonthLayout)
 }

@@ -14,6 +14,8 @@ import (
 type Usage struct {
 	PeriodStart time.Time      `json:"period_start"`
 	PeriodEnd   time.Time      `json:"period_end"`
+	Stretch     bool           `json:"stretch" doc:"The line is the base price of one of several plans, and this is only the whole days that it touches."`
+	Expired     bool           `json:"expired" doc:"Some or all of the period is older than daily detail is kept."`
 	Total       series.Figures `json:"total"`
 	Days        []series.Point `json:"days"`
 	Endpoints   []series.Part  `json:"endpoints"`
@@ -30,15 +32,22 @@ func (s *Service) Usage(ctx context.Context, actor access.Actor, statement *Stat
 	if err != nil {
 		return Usage{}, err
 	}
+	var line Line
 	of := series.Range{At: statement.PeriodStart}
 	if position > 0 {
-		of.At = statement.Lines[position-1].From
+		line = statement.Lines[position-1]
+		of.At = line.From
 	}
 	reader, p := series.New(s.store), account.Calendar.At(of.At)
-	days, err := reader.Days(ctx, actor, &account, of)
-	if err != nil {
+	u := Usage{PeriodStart: p.Start, PeriodEnd: p.End, Expired: p.Start.Before(reader.KeptSince())}
+	afterChange, beforeChange := line.From.After(p.Start) && line.From.After(account.StartsAt), line.To.Before(p.End) && !account.ClosedAt(line.To)
+	if u.Stretch = line.Kind == Base && (afterChange || beforeChange); u.Stretch {
+		of = series.Range{From: line.From, To: line.To}
+	}
+	if u.Days, err = reader.Days(ctx, actor, &account, of); err != nil {
 		return Usage{}, err
 	}
 	parts, err := reader.Breakdown(ctx, actor, &account, of)
-	return Usage{PeriodStart: p.Start, PeriodEnd: p.End, Total: parts.Total, Days: days, Endpoints: parts.Endpoints, Keys: parts.Keys}, err
+	u.Total, u.Endpoints, u.Keys = parts.Total, parts.Endpoints, parts.Keys
+	return u, err
 }

@@ -12,7 +12,7 @@ import (
 
 const accountCurrencies = `-- name: AccountCurrencies :many
 SELECT w.id::bigint AS account_id,
-       (SELECT coalesce(min(c.currency), '') FROM account_currencies c WHERE c.account_id = w.id)::text AS currency
+       coalesce((SELECT c.currency FROM account_currencies c WHERE c.account_id = w.id ORDER BY c.since LIMIT 1), '')::text AS currency
 FROM (SELECT unnest($1::bigint[]) AS id) w
 `
 

@@ -92,6 +92,12 @@ ACME,,,,,,1999,test,,%X,0
 quiet,Quiet,pro
 `, first, third, keys.Hash(second))
 
+func TestThePreviewCountsTheStatementsOfPastPeriods(t *testing.T) {
+	t.Parallel()
+	const file = "account,name,plan,billing_anchor,starts_at\nold,Old,pro,2026-01-01,2026-12-15\nnew,New,pro,2026-01-01,\n"
+	assert.Equal(t, 3, newFixture(t).run(file, true).Statements)
+}
+
 func TestMovedKeysWorkAndUsageCountsOnce(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -133,6 +133,7 @@ func (m *move) check(ctx context.Context, a *listed) (err error) {
 		}
 		add.created = true
 		m.result.Accounts.Added++
+		m.result.Statements += add.account.PeriodsDue(m.tx.Now)
 	}
 	for _, key := range a.Keys {
 		m.checkKey(key, add)

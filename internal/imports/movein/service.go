@@ -33,14 +33,15 @@ func New(store *change.Store, enforcer *enforce.Enforcer) *Service {
 
 // Result says what an import did, or would do.
 type Result struct {
-	Accounts  Count     `json:"accounts"`
-	Keys      Count     `json:"keys"`
-	Usage     Count     `json:"usage" doc:"The accounts that have usage so far."`
-	Units     int64     `json:"units" doc:"The sum of the usage that is added."`
-	OverQuota int       `json:"over_quota" doc:"The accounts whose added usage alone is more than their allowance."`
-	Affected  int       `json:"affected" doc:"The accounts, new or not, to which anything is added."`
-	Ignored   []string  `json:"ignored_columns" nullable:"false" doc:"The headers that name no column."`
-	Sample    []Outcome `json:"sample" nullable:"false" doc:"The first 50 of the affected accounts."`
+	Accounts   Count     `json:"accounts"`
+	Keys       Count     `json:"keys"`
+	Usage      Count     `json:"usage" doc:"The accounts that have usage so far."`
+	Units      int64     `json:"units" doc:"The sum of the usage that is added."`
+	OverQuota  int       `json:"over_quota" doc:"The accounts whose added usage alone is more than their allowance."`
+	Statements int       `json:"statements" doc:"Those that are frozen at once, and for good, because new accounts start in periods that have ended."`
+	Affected   int       `json:"affected" doc:"The accounts, new or not, to which anything is added."`
+	Ignored    []string  `json:"ignored_columns" nullable:"false" doc:"The headers that name no column."`
+	Sample     []Outcome `json:"sample" nullable:"false" doc:"The first 50 of the affected accounts."`
 }
 
 // Count is how many of a kind are new, and how many were there already.

@@ -94,7 +94,7 @@ type Move struct {
 
 func (s *Service) betterPlans(ctx context.Context, sel *selection) ([]Move, []Suggestion, error) {
 	var rows []Suggestion
-	err := s.eachBatch(ctx, sel, func(b batch) error {
+	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
 		found, err := s.suggestions(ctx, sel, b)
 		rows = append(rows, found...)
 		return err
@@ -210,7 +210,7 @@ func (c *candidate) suggest(habit series.Habit) (suggestion Suggestion, better b
 	suggestion = Suggestion{Subject: subjectOf(c.account), Periods: int64(len(c.periods)), Switch: Switch{
 		Plan: own.Plan, PlanName: own.PlanName, BetterPlan: best.Plan, BetterPlanName: best.PlanName, Reason: Cheaper,
 		Currency: currency, Cost: billing.SumIn(currency, own.Total.TotalAmount), BetterCost: billing.SumIn(currency, best.Total.TotalAmount),
-		Saving: billing.SumIn(currency, own.Total.TotalAmount, "-"+best.Total.TotalAmount),
+		Saving: billing.SumIn(currency, own.Total.TotalAmount, billing.Negate(best.Total.TotalAmount)),
 	}}
 	if own.Obstacle != "" {
 		suggestion.Reason = Outgrown

@@ -58,7 +58,7 @@ type MonthUse struct {
 
 func (s *Service) calendarMonths(ctx context.Context, sel *selection) ([]MonthUse, []AccountMonth, error) {
 	var rows []AccountMonth
-	err := s.eachBatch(ctx, sel, func(b batch) error {
+	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
 		months, err := s.series.Months(ctx, b.ids, sel.from, sel.to)
 		for _, m := range months {
 			rows = append(rows, AccountMonth{Month: m.Month, Subject: subjectOf(b.byID[m.AccountID]), Figures: m.Figures})

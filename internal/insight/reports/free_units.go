@@ -82,7 +82,7 @@ type giverKey struct {
 
 func (s *Service) freeUnits(ctx context.Context, sel *selection) ([]Giver, []Gift, error) {
 	var rows []Gift
-	err := s.eachBatch(ctx, sel, func(b batch) error {
+	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
 		gifts, err := s.gifts(ctx, sel, b)
 		rows = append(rows, gifts...)
 		return err

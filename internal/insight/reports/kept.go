@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,6 +21,8 @@ const (
 	// keptFor is how long a result outlasts the last time that it was asked for.
 	// It also bounds how long one holds the name of a person who was erased.
 	keptFor = time.Hour
+	// rowChunk is how many rows are encoded and inserted at a time.
+	rowChunk = 500
 )
 
 func (r *Report[G, R]) readKept(ctx context.Context, s *Service, sel *selection, wait bool, after, limit int64, page *Page[G, R]) error {
@@ -32,7 +35,7 @@ func (r *Report[G, R]) readKept(ctx context.Context, s *Service, sel *selection,
 	if err != nil {
 		return fmt.Errorf("ask for a report: %w", err)
 	}
-	if wait && (run.MadeAt == nil || (after == 0 && sel.now.Sub(*run.MadeAt) > freshFor)) {
+	if wait && (run.MadeAt == nil || (after == 0 && !isFresh(run.MadeAt, sel.now))) {
 		if err := queries.RunHold(ctx, store.RunHoldParams{ID: run.ID, Now: sel.now}); err != nil {
 			return fmt.Errorf("claim a report: %w", err)
 		}
@@ -43,6 +46,9 @@ func (r *Report[G, R]) readKept(ctx context.Context, s *Service, sel *selection,
 	kept, err := queries.RunGet(ctx, store.RunGetParams{ID: run.ID, After: after, Most: limit})
 	if err != nil {
 		return fmt.Errorf("read a report: %w", err)
+	}
+	if kept.RowCount > int64(s.maxRows) {
+		return errTooManyRows
 	}
 	if page.MadeAt, page.RowCount = kept.MadeAt, kept.RowCount; kept.MadeAt == nil {
 		return nil
@@ -56,21 +62,33 @@ func (r *Report[G, R]) readKept(ctx context.Context, s *Service, sel *selection,
 	return json.Unmarshal(kept.Groups, &page.Groups)
 }
 
-// keep works the report out, and replaces the run's result unless that is newer.
+// keep works the report out in its turn, unless the run has a fresh result by then.
 func (r *Report[G, R]) keep(ctx context.Context, s *Service, runID int64, sel *selection) error {
-	groups, rows, err := r.build(s, ctx, sel)
-	if err != nil {
-		return err
-	}
-	run := store.RunSaveParams{ID: runID, MadeAt: sel.now, RowCount: int64(len(rows))}
-	if run.Groups, err = json.Marshal(groups); err != nil {
-		return err
-	}
-	encoded := make([][]byte, len(rows))
-	for i := range rows {
-		if encoded[i], err = json.Marshal(&rows[i]); err != nil {
+	return s.inTurn(ctx, func() error {
+		kept, err := s.queries(ctx).RunGet(ctx, store.RunGetParams{ID: runID})
+		if err != nil || isFresh(kept.MadeAt, sel.now) {
 			return err
 		}
+		return r.save(ctx, s, runID, sel)
+	})
+}
+
+func isFresh(madeAt *time.Time, now time.Time) bool {
+	return madeAt != nil && now.Sub(*madeAt) <= freshFor
+}
+
+// save works the report out, and replaces the run's result unless that is newer.
+// Of one with too many rows, it keeps only that.
+func (r *Report[G, R]) save(ctx context.Context, s *Service, runID int64, sel *selection) error {
+	groups, rows, err := r.build(s, ctx, sel)
+	run := store.RunSaveParams{ID: runID, MadeAt: sel.now, RowCount: int64(len(rows))}
+	if errors.Is(err, errTooManyRows) {
+		groups, rows, run.RowCount = nil, nil, int64(s.maxRows)+1
+	} else if err != nil {
+		return err
+	}
+	if run.Groups, err = json.Marshal(groups); err != nil {
+		return err
 	}
 	return change.Transact(ctx, s.store.DB(ctx), func(tx pgx.Tx) error {
 		queries := store.New(tx)
@@ -80,7 +98,20 @@ func (r *Report[G, R]) keep(ctx context.Context, s *Service, runID int64, sel *s
 		if err := queries.RowDelete(ctx, runID); err != nil {
 			return err
 		}
-		return queries.RowInsert(ctx, store.RowInsertParams{RunID: runID, Data: encoded})
+		insert := store.RowInsertParams{RunID: runID}
+		for chunk := range slices.Chunk(rows, rowChunk) {
+			insert.Data = make([][]byte, len(chunk))
+			for i := range chunk {
+				if insert.Data[i], err = json.Marshal(&chunk[i]); err != nil {
+					return err
+				}
+			}
+			if err := queries.RowInsert(ctx, insert); err != nil {
+				return err
+			}
+			insert.After += int64(len(chunk))
+		}
+		return nil
 	})
 }
 

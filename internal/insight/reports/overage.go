@@ -68,7 +68,7 @@ type OverageMonth struct {
 
 func (s *Service) overage(ctx context.Context, sel *selection) ([]OverageMonth, []AccountOverage, error) {
 	var rows []AccountOverage
-	err := s.eachBatch(ctx, sel, func(b batch) error {
+	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
 		// A day on either side covers every zone's offset.
 		periods, err := s.queries(ctx).OverageListPeriods(ctx, store.OverageListPeriodsParams{
 			Accounts: b.ids, FirstPeriod: sel.from.AddDate(0, 0, -1).Unix(), LastPeriod: sel.to.AddDate(0, 1, 1).Unix(),

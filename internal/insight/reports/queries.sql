@@ -31,7 +31,7 @@ DELETE FROM report_rows WHERE run_id = @run_id;
 
 -- name: RowInsert :exec
 INSERT INTO report_rows (run_id, position, data)
-SELECT @run_id, generate_series(1, cardinality(@data::bytea[])), unnest(@data::bytea[]);
+SELECT @run_id, generate_series(sqlc.arg(after)::bigint + 1, sqlc.arg(after)::bigint + cardinality(sqlc.arg(data)::bytea[])), unnest(@data::bytea[]);
 
 -- name: RunDeleteUnwanted :exec
 WITH unwanted AS (DELETE FROM report_runs WHERE wanted_at < @before RETURNING id)

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/sheet/table"
@@ -84,11 +83,11 @@ func (r *Report[G, R]) Read(ctx context.Context, s *Service, actor access.Actor,
 	if err := problems.Err(); err != nil {
 		return Page[G, R]{}, err
 	}
-	ids, err := accounts.Select(ctx, s.store.DB(ctx), accounts.Selection{Search: sel.Search, Archived: true, Most: MaxAtOnce + 1})
+	large, err := s.isLarge(ctx, sel)
 	if err != nil {
 		return Page[G, R]{}, err
 	}
-	after, page := int64(skipped), Page[G, R]{Filter: sel.Filter, MadeAt: &sel.now, Kept: len(ids) > MaxAtOnce}
+	after, page := int64(skipped), Page[G, R]{Filter: sel.Filter, MadeAt: &sel.now, Kept: large}
 	if page.Kept {
 		err = r.readKept(ctx, s, sel, q.Wait, after, limit, &page)
 	} else {
@@ -109,7 +108,23 @@ func (r *Report[G, R]) Write(ctx context.Context, s *Service, actor access.Actor
 	if err != nil {
 		return err
 	}
-	groups, rows, err := r.build(s, ctx, sel)
+	large, err := s.isLarge(ctx, sel)
+	if err != nil {
+		return err
+	}
+	var (
+		groups []G
+		rows   []R
+	)
+	build := func() (err error) {
+		groups, rows, err = r.build(s, ctx, sel)
+		return err
+	}
+	if large {
+		err = s.inTurn(ctx, build)
+	} else {
+		err = build()
+	}
 	if err != nil {
 		return err
 	}

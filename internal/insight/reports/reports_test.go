@@ -201,6 +201,17 @@ func TestALargeReportIsWorkedOutInTheBackgroundAndPaged(t *testing.T) {
 	assert.Equal(t, int64(604), read(reports.Query{}).RowCount, "a page shows the last result and waits for none")
 	assert.Equal(t, int64(605), read(reports.Query{Wait: true}).RowCount)
 
+	f.LimitRows(550)
+	f.clock.Advance(6 * time.Minute)
+	for _, q := range []reports.Query{{Wait: true}, {}} {
+		_, err = reports.Utilisation.Read(ctx, f.Service, viewer, q)
+		assert.True(t, fault.Is(err, fault.TooLarge))
+	}
+	assert.True(t, fault.Is(reports.Utilisation.Write(ctx, f.Service, viewer, reports.Filter{}, table.CSV, &strings.Builder{}), fault.TooLarge))
+	f.LimitRows(reports.MaxRows)
+	f.clock.Advance(6 * time.Minute)
+	assert.Equal(t, int64(605), read(reports.Query{Wait: true}).RowCount)
+
 	f.clock.Advance(2 * time.Hour)
 	require.NoError(t, f.MakeWanted(ctx))
 	var kept int

@@ -11,29 +11,59 @@ import (
 	"context"
 	"slices"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/insight/reports/store"
+	"github.com/headroom/headroom/internal/sheet/table"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
-// accountBatch is how many accounts are read and priced at a time.
-const accountBatch = 500
+const (
+	// MaxRows is the most rows of a report, all of which are in memory while it is worked out.
+	MaxRows = table.MaxWorkbookRows
+	// accountBatch is how many accounts are read and priced at a time.
+	accountBatch = 500
+)
+
+var errTooManyRows = fault.New(fault.TooLarge, "A report holds at most %s rows. Choose fewer months or accounts.", humanize.Comma(MaxRows))
 
 // Service is what reports are read through.
 type Service struct {
 	store   *change.Store
 	series  *series.Service
 	billing *billing.Service
+	// building has room for the one large report that a node works out at a time.
+	building chan struct{}
+	maxRows  int
 }
 
 // New returns a Service.
 func New(store *change.Store, series *series.Service, billing *billing.Service) *Service {
-	return &Service{store: store, series: series, billing: billing}
+	return &Service{store: store, series: series, billing: billing, building: make(chan struct{}, 1), maxRows: MaxRows}
 }
 
 func (s *Service) queries(ctx context.Context) *store.Queries { return store.New(s.store.DB(ctx)) }
+
+// isLarge reports whether a selection has more than MaxAtOnce accounts.
+func (s *Service) isLarge(ctx context.Context, sel *selection) (bool, error) {
+	ids, err := accounts.Select(ctx, s.store.DB(ctx), accounts.Selection{Search: sel.Search, Archived: true, Most: MaxAtOnce + 1})
+	return len(ids) > MaxAtOnce, err
+}
+
+// inTurn runs build once this node is working out no other large report.
+func (s *Service) inTurn(ctx context.Context, build func() error) error {
+	select {
+	case s.building <- struct{}{}:
+		defer func() { <-s.building }()
+		return build()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
 
 // Subject is the account that a row is about.
 type Subject struct {
@@ -50,8 +80,9 @@ type batch struct {
 	byID map[int64]*accounts.Account
 }
 
-// eachBatch calls each for the accounts that a selection keeps, archived ones too.
-func (s *Service) eachBatch(ctx context.Context, sel *selection, each func(batch) error) error {
+// eachBatch calls each for the accounts that a selection keeps, archived ones
+// too. It stops once each has made too many rows.
+func eachBatch[R any](ctx context.Context, s *Service, sel *selection, rows *[]R, each func(batch) error) error {
 	db := s.store.DB(ctx)
 	for after := ""; ; {
 		ids, err := accounts.Select(ctx, db, accounts.Selection{Search: sel.Search, Archived: true, After: after, Most: accountBatch})
@@ -68,7 +99,10 @@ func (s *Service) eachBatch(ctx context.Context, sel *selection, each func(batch
 		for i := range list {
 			b.ids, b.byID[list[i].ID] = append(b.ids, list[i].ID), &list[i]
 		}
-		if err := each(b); err != nil || len(ids) < accountBatch {
+		switch err := each(b); {
+		case len(*rows) > s.maxRows:
+			return errTooManyRows
+		case err != nil || len(ids) < accountBatch:
 			return err
 		}
 	}

@@ -97,7 +97,7 @@ func (u *QuotaUse) setPercent() {
 
 func (s *Service) utilisation(ctx context.Context, sel *selection) ([]PlanUse, []AccountUse, error) {
 	var rows []AccountUse
-	err := s.eachBatch(ctx, sel, func(b batch) error {
+	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
 		var wanted []billing.AccountPeriod
 		for _, id := range b.ids {
 			account := b.byID[id]

@@ -10,6 +10,35 @@ import (
 	"time"
 )
 
+const adjustmentListOfStatement = `-- name: AdjustmentListOfStatement :many
+SELECT a.id, a.created_at FROM statement_lines l JOIN adjustments a ON a.id = l.adjustment_id WHERE l.statement_id = $1
+`
+
+type AdjustmentListOfStatementRow struct {
+	ID        int64
+	CreatedAt time.Time
+}
+
+func (q *Queries) AdjustmentListOfStatement(ctx context.Context, statementID int64) ([]AdjustmentListOfStatementRow, error) {
+	rows, err := q.db.Query(ctx, adjustmentListOfStatement, statementID)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AdjustmentListOfStatementRow
+	for rows.Next() {
+		var i AdjustmentListOfStatementRow
+		if err := rows.Scan(&i.ID, &i.CreatedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const customerDelete = `-- name: CustomerDelete :exec
 DELETE FROM stripe_customers WHERE account_id = $1
 `
@@ -194,11 +223,30 @@ func (q *Queries) ExportListFailing(ctx context.Context, arg ExportListFailingPa
 	return items, nil
 }
 
+const exportLock = `-- name: ExportLock :one
+SELECT statement_id, month, state, customers, sent_through, error, updated_at FROM statement_exports WHERE statement_id = $1 FOR UPDATE
+`
+
+func (q *Queries) ExportLock(ctx context.Context, statementID int64) (StatementExport, error) {
+	row := q.db.QueryRow(ctx, exportLock, statementID)
+	var i StatementExport
+	err := row.Scan(
+		&i.StatementID,
+		&i.Month,
+		&i.State,
+		&i.Customers,
+		&i.SentThrough,
+		&i.Error,
+		&i.UpdatedAt,
+	)
+	return i, err
+}
+
 const exportMark = `-- name: ExportMark :execrows
 INSERT INTO statement_exports AS e (statement_id, month, state, updated_at)
 SELECT s.id, s.month, 'marked', $1 FROM statements s WHERE s.id = ANY ($2::bigint[]) ORDER BY s.id
 ON CONFLICT (statement_id) DO UPDATE SET state = 'marked', updated_at = excluded.updated_at
-WHERE e.state = 'failed' AND $3::boolean
+WHERE e.state IN ('failed', 'retrying') AND $3::boolean
 `
 
 type ExportMarkParams struct {
@@ -285,6 +333,22 @@ func (q *Queries) ExportQueue(ctx context.Context, arg ExportQueueParams) ([]int
 		return nil, err
 	}
 	return items, nil
+}
+
+const exportStop = `-- name: ExportStop :exec
+UPDATE statement_exports SET state = 'failed', error = $1, updated_at = $2
+WHERE state IN ('sending', 'retrying') AND statement_id = ANY (ARRAY(SELECT s.id FROM statements s WHERE s.account_id = $3))
+`
+
+type ExportStopParams struct {
+	Error     string
+	Now       time.Time
+	AccountID int64
+}
+
+func (q *Queries) ExportStop(ctx context.Context, arg ExportStopParams) error {
+	_, err := q.db.Exec(ctx, exportStop, arg.Error, arg.Now, arg.AccountID)
+	return err
 }
 
 const exportUnmark = `-- name: ExportUnmark :one

@@ -39,6 +39,47 @@ func (q *Queries) AccountListAfter(ctx context.Context, arg AccountListAfterPara
 	return items, nil
 }
 
+const adjustmentListMisplaced = `-- name: AdjustmentListMisplaced :many
+SELECT a.id, a.account_id, a.period_start, (w.adjustment_id IS NOT NULL)::boolean AS waiting
+FROM adjustments a
+LEFT JOIN waiting_adjustments w ON w.account_id = a.account_id AND w.adjustment_id = a.id
+WHERE a.account_id = ANY ($1::bigint[])
+  AND (w.adjustment_id IS NOT NULL) = EXISTS (SELECT FROM statement_lines l WHERE l.adjustment_id = a.id)
+ORDER BY a.id
+`
+
+type AdjustmentListMisplacedRow struct {
+	ID          int64
+	AccountID   int64
+	PeriodStart time.Time
+	Waiting     bool
+}
+
+func (q *Queries) AdjustmentListMisplaced(ctx context.Context, accounts []int64) ([]AdjustmentListMisplacedRow, error) {
+	rows, err := q.db.Query(ctx, adjustmentListMisplaced, accounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []AdjustmentListMisplacedRow
+	for rows.Next() {
+		var i AdjustmentListMisplacedRow
+		if err := rows.Scan(
+			&i.ID,
+			&i.AccountID,
+			&i.PeriodStart,
+			&i.Waiting,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const grantListUnequal = `-- name: GrantListUnequal :many
 SELECT account_id, ref AS grant_id,
        coalesce(sum(total) FILTER (WHERE kind = 3), 0)::text AS lifetime,
@@ -323,6 +364,46 @@ func (q *Queries) RunRequest(ctx context.Context, now time.Time) (Reconciliation
 	return i, err
 }
 
+const scheduleList = `-- name: ScheduleList :many
+SELECT a.id AS account_id, s.period_start, (s.failed_at IS NOT NULL)::boolean AS failed,
+       coalesce(s.due_at = 'epoch', false)::boolean AS pending
+FROM accounts a LEFT JOIN statement_schedule s ON s.account_id = a.id
+WHERE a.id = ANY ($1::bigint[]) ORDER BY a.id
+`
+
+type ScheduleListRow struct {
+	AccountID   int64
+	PeriodStart *time.Time
+	Failed      bool
+	Pending     bool
+}
+
+// An account is pending from a change until the next look at it.
+func (q *Queries) ScheduleList(ctx context.Context, accounts []int64) ([]ScheduleListRow, error) {
+	rows, err := q.db.Query(ctx, scheduleList, accounts)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ScheduleListRow
+	for rows.Next() {
+		var i ScheduleListRow
+		if err := rows.Scan(
+			&i.AccountID,
+			&i.PeriodStart,
+			&i.Failed,
+			&i.Pending,
+		); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
 const statedList = `-- name: StatedList :many
 SELECT x.account_id, x.period, max(x.statement_id)::bigint AS statement_id,
        sum(x.included)::bigint AS included, sum(x.granted)::bigint AS granted,
@@ -391,6 +472,22 @@ func (q *Queries) StatedList(ctx context.Context, accounts []int64) ([]StatedLis
 		return nil, err
 	}
 	return items, nil
+}
+
+const statementCount = `-- name: StatementCount :one
+SELECT count(*) AS statements, coalesce(max(id), 0)::bigint AS last FROM statements
+`
+
+type StatementCountRow struct {
+	Statements int64
+	Last       int64
+}
+
+func (q *Queries) StatementCount(ctx context.Context) (StatementCountRow, error) {
+	row := q.db.QueryRow(ctx, statementCount)
+	var i StatementCountRow
+	err := row.Scan(&i.Statements, &i.Last)
+	return i, err
 }
 
 const statementListUnequal = `-- name: StatementListUnequal :many

@@ -156,9 +156,33 @@ func (q *Queries) FreezeLock(ctx context.Context) error {
 	return err
 }
 
+const hintAddStrays = `-- name: HintAddStrays :exec
+INSERT INTO late_usage_hints (account_id, period)
+SELECT w.account_id, c.period
+FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS period_start, unnest($3::bigint[]) AS period_end) w
+CROSS JOIN LATERAL (
+    SELECT DISTINCT u.period FROM usage_counters u
+    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = 1
+) c
+ON CONFLICT DO NOTHING
+`
+
+type HintAddStraysParams struct {
+	Accounts []int64
+	Starts   []int64
+	Ends     []int64
+}
+
+func (q *Queries) HintAddStrays(ctx context.Context, arg HintAddStraysParams) error {
+	_, err := q.db.Exec(ctx, hintAddStrays, arg.Accounts, arg.Starts, arg.Ends)
+	return err
+}
+
 const hintListAccounts = `-- name: HintListAccounts :many
 SELECT DISTINCT h.account_id FROM late_usage_hints h
-WHERE h.account_id > $1 AND (SELECT s.failed_at IS NULL FROM statement_schedule s WHERE s.account_id = h.account_id)
+WHERE h.account_id > $1 AND (
+    SELECT s.failed_at IS NULL AND (s.period_start IS NULL OR h.period < date_part('epoch', s.period_start))
+    FROM statement_schedule s WHERE s.account_id = h.account_id)
 ORDER BY h.account_id LIMIT $2::bigint
 `
 
@@ -167,7 +191,8 @@ type HintListAccountsParams struct {
 	Most  int64
 }
 
-// An account that failed waits for its due time, whatever its hints.
+// An account that failed waits for its due time, whatever its hints. So does the
+// hint of a period that is still to be frozen.
 func (q *Queries) HintListAccounts(ctx context.Context, arg HintListAccountsParams) ([]int64, error) {
 	rows, err := q.db.Query(ctx, hintListAccounts, arg.After, arg.Most)
 	if err != nil {
@@ -503,7 +528,7 @@ func (q *Queries) ScheduleSave(ctx context.Context, arg ScheduleSaveParams) erro
 }
 
 const scheduleWake = `-- name: ScheduleWake :exec
-UPDATE statement_schedule SET due_at = 'epoch', currency = $1 WHERE account_id = $2
+UPDATE statement_schedule SET due_at = 'epoch', currency = coalesce(nullif(currency, ''), $1::text) WHERE account_id = $2
 `
 
 type ScheduleWakeParams struct {

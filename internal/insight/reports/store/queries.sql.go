@@ -195,16 +195,17 @@ func (q *Queries) RowDelete(ctx context.Context, runID int64) error {
 
 const rowInsert = `-- name: RowInsert :exec
 INSERT INTO report_rows (run_id, position, data)
-SELECT $1, generate_series(1, cardinality($2::bytea[])), unnest($2::bytea[])
+SELECT $1, generate_series($2::bigint + 1, $2::bigint + cardinality($3::bytea[])), unnest($3::bytea[])
 `
 
 type RowInsertParams struct {
 	RunID int64
+	After int64
 	Data  [][]byte
 }
 
 func (q *Queries) RowInsert(ctx context.Context, arg RowInsertParams) error {
-	_, err := q.db.Exec(ctx, rowInsert, arg.RunID, arg.Data)
+	_, err := q.db.Exec(ctx, rowInsert, arg.RunID, arg.After, arg.Data)
 	return err
 }
 

@@ -1,0 +1,4 @@
+package reports
+
+// LimitRows lowers MaxRows.
+func (s *Service) LimitRows(most int) { s.maxRows = most }
