@@ -18,7 +18,8 @@ CREATE TABLE users (
     sso_subject    text,
     -- The account whose owner vouched for the email, by passing on an invitation
     -- themselves; 0 for anyone else. Such a guest has not proved the address, so
-    -- they keep nobody else from having it, and nothing finds them by it but a password.
+    -- they keep nobody else from having it, and only signing in and resetting a
+    -- password find them by it.
     guest_of       bigint NOT NULL DEFAULT 0 CHECK (guest_of = 0 OR role = 'partner'),
     UNIQUE (sso_issuer, sso_subject)
 );
@@ -39,6 +40,8 @@ CREATE TABLE links (
     purpose    text NOT NULL CHECK (purpose IN ('setup', 'password', 'demo')),
     user_id    bigint REFERENCES users,
     issued_by  bigint REFERENCES users,
+    -- Whether it went only to the user's email, so that using it proves the address.
+    mailed     boolean NOT NULL DEFAULT false,
     expires_at timestamptz NOT NULL,
     CHECK ((purpose = 'setup') = (user_id IS NULL))
 );

@@ -59,7 +59,7 @@ func (k linkKind) newLink(now time.Time) Link {
 func (s *Service) insertLink(ctx context.Context, kind linkKind, userID *int64, issuedBy int64) (Link, error) {
 	link := kind.newLink(s.store.Now())
 	err := s.queries(ctx).LinkInsert(ctx, store.LinkInsertParams{
-		Hash: digest(link.Secret), Purpose: kind.purpose, UserID: userID, IssuedBy: issuedBy, ExpiresAt: link.ExpiresAt,
+		Hash: digest(link.Secret), Purpose: kind.purpose, UserID: userID, IssuedBy: issuedBy, Mailed: kind == resetLink, ExpiresAt: link.ExpiresAt,
 	})
 	if err != nil {
 		return Link{}, fmt.Errorf("insert link: %w", err)

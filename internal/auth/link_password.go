@@ -69,6 +69,9 @@ func (s *Service) SetPassword(ctx context.Context, secret, password string) (Ses
 		if user, err = s.CheckPasswordLink(ctx, secret); err != nil {
 			return err
 		}
+		if err := store.New(tx).UserConfirmByLink(ctx, digest(secret)); err != nil {
+			return fmt.Errorf("confirm email: %w", err)
+		}
 		session, err = s.replacePassword(ctx, tx, user, hash)
 		return err
 	})

@@ -41,6 +41,10 @@ func (s *Service) ForgotPassword(ctx context.Context, email, address string, sen
 			return fmt.Errorf("read users: %w", err)
 		}
 		i := slices.IndexFunc(rows, func(row store.User) bool {
+			// Somebody who gets no link of their own must not get a guest's instead.
+			if row.GuestOf != 0 && rows[0].GuestOf == 0 {
+				return false
+			}
 			return row.DeactivatedAt == nil && (row.PasswordHash != nil || row.SsoSubject == nil)
 		})
 		if i < 0 {

@@ -47,6 +47,12 @@ SELECT id, name FROM users WHERE id = ANY (@ids::bigint[]);
 -- name: UserSetPassword :exec
 UPDATE users SET password_hash = @password_hash WHERE id = @id;
 
+-- name: UserConfirmByLink :exec
+-- A guest stays one while another user has the email.
+UPDATE users u SET guest_of = 0 FROM links l
+WHERE l.hash = @hash AND l.mailed AND u.id = l.user_id AND u.guest_of <> 0
+  AND NOT EXISTS (SELECT FROM users o WHERE lower(o.email) = lower(u.email) AND o.guest_of = 0 AND o.erased_at IS NULL);
+
 -- name: MembershipInsertMany :many
 WITH found AS (
     SELECT accounts.id, accounts.slug, wanted.role
@@ -74,8 +80,8 @@ DELETE FROM sessions WHERE hash = @hash;
 DELETE FROM sessions WHERE user_id = @user_id;
 
 -- name: LinkInsert :exec
-INSERT INTO links (hash, purpose, user_id, issued_by, expires_at)
-VALUES (@hash, @purpose, @user_id, nullif(@issued_by::bigint, 0), @expires_at);
+INSERT INTO links (hash, purpose, user_id, issued_by, mailed, expires_at)
+VALUES (@hash, @purpose, @user_id, nullif(@issued_by::bigint, 0), @mailed, @expires_at);
 
 -- name: LinkIsLiveSetup :one
 SELECT EXISTS (

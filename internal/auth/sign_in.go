@@ -69,7 +69,12 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 		if current.PasswordHash == nil || *current.PasswordHash != *row.PasswordHash {
 			return errWrongPassword()
 		}
-		if err := store.New(tx).AttemptDelete(ctx, source); err != nil {
+		// Anyone can be a guest under another's email, so a guest's success forgives no guesses at it.
+		forget := store.New(tx).AttemptDelete
+		if current.GuestOf != 0 {
+			forget = store.New(tx).AttemptUncount
+		}
+		if err := forget(ctx, source); err != nil {
 			return fmt.Errorf("forget attempts: %w", err)
 		}
 		if err := store.New(tx).AttemptUncount(ctx, anyEmail); err != nil {

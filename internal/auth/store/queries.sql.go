@@ -235,8 +235,8 @@ func (q *Queries) LinkDeletePassword(ctx context.Context, userID *int64) error {
 }
 
 const linkInsert = `-- name: LinkInsert :exec
-INSERT INTO links (hash, purpose, user_id, issued_by, expires_at)
-VALUES ($1, $2, $3, nullif($4::bigint, 0), $5)
+INSERT INTO links (hash, purpose, user_id, issued_by, mailed, expires_at)
+VALUES ($1, $2, $3, nullif($4::bigint, 0), $5, $6)
 `
 
 type LinkInsertParams struct {
@@ -244,6 +244,7 @@ type LinkInsertParams struct {
 	Purpose   string
 	UserID    *int64
 	IssuedBy  int64
+	Mailed    bool
 	ExpiresAt time.Time
 }
 
@@ -253,6 +254,7 @@ func (q *Queries) LinkInsert(ctx context.Context, arg LinkInsertParams) error {
 		arg.Purpose,
 		arg.UserID,
 		arg.IssuedBy,
+		arg.Mailed,
 		arg.ExpiresAt,
 	)
 	return err
@@ -735,6 +737,18 @@ func (q *Queries) TokenRevokeOwned(ctx context.Context, arg TokenRevokeOwnedPara
 		return nil, err
 	}
 	return items, nil
+}
+
+const userConfirmByLink = `-- name: UserConfirmByLink :exec
+UPDATE users u SET guest_of = 0 FROM links l
+WHERE l.hash = $1 AND l.mailed AND u.id = l.user_id AND u.guest_of <> 0
+  AND NOT EXISTS (SELECT FROM users o WHERE lower(o.email) = lower(u.email) AND o.guest_of = 0 AND o.erased_at IS NULL)
+`
+
+// A guest stays one while another user has the email.
+func (q *Queries) UserConfirmByLink(ctx context.Context, hash []byte) error {
+	_, err := q.db.Exec(ctx, userConfirmByLink, hash)
+	return err
 }
 
 const userCountAccounts = `-- name: UserCountAccounts :one
