@@ -79,10 +79,18 @@ func asStored(t *time.Time) *time.Time {
 
 // Update changes a key's name, expiry or cap. It refills nothing.
 func (s *Service) Update(ctx context.Context, actor access.Actor, id int64, in Update) (Key, error) {
-	return s.edit(ctx, actor, id, "key.update", func(_ context.Context, tx *change.Tx, key *Key) error {
+	return s.edit(ctx, actor, id, "key.update", func(ctx context.Context, tx *change.Tx, key *Key) error {
 		var fields fault.Fields
-		in.apply(&fields, actor, key, tx.Now)
-		return fields.Err()
+		was := key.StateAt(tx.Now)
+		if in.apply(&fields, actor, key, tx.Now); len(fields) > 0 {
+			return fields.Err()
+		}
+		if was == Expired && key.StateAt(tx.Now) == Active {
+			if err := s.checkMayRevive(ctx, actor, key.AccountID); err != nil {
+				return err
+			}
+		}
+		return s.checkRation(ctx, actor, key.AccountID, 0)
 	})
 }
 
@@ -117,6 +125,9 @@ func (s *Service) Rotate(ctx context.Context, actor access.Actor, id int64, in R
 		}
 		if state := key.StateAt(tx.Now); state != Active {
 			return fault.New(fault.Conflict, "This key is %s, so a new secret would not work. Create another key.", state)
+		}
+		if err := s.checkRation(ctx, actor, key.AccountID, id); err != nil {
+			return err
 		}
 		until := tx.Now.Add(time.Duration(in.GraceSeconds) * time.Second)
 		if err := store.New(tx).SecretEndAll(ctx, store.SecretEndAllParams{KeyID: id, Until: until}); err != nil {

@@ -44,3 +44,8 @@ WHERE key_id = @key_id AND (valid_until IS NULL OR valid_until > @until);
 
 -- name: SecretListOwners :many
 SELECT s.hash, k.account_id, k.expires_at, k.cap FROM key_secrets s JOIN keys k ON k.id = s.key_id WHERE s.hash = ANY(@hashes::bytea[]);
+
+-- name: KeyCountPartnerChanges :one
+SELECT count(*) AS changes, count(*) FILTER (WHERE l.action = 'key.rotate' AND l.subject = @subject::text) AS rotations
+FROM audit_log l JOIN users u ON u.id = l.user_id AND u.role = 'partner'
+WHERE l.account_id = @account_id::bigint AND l.at > @since AND l.action LIKE 'key.%';

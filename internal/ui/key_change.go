@@ -38,7 +38,12 @@ func (h *handler) expiryText(k ownedKey) string {
 }
 
 func (h *handler) keyEditForm(c echo.Context, k ownedKey) error {
-	f := views.NewEditForm(url.Values{"name": {k.Name}, "cap": {optionalNumber(k.Cap)}, "expires_at": {h.expiryText(k)}})
+	// Staff edit their own cap, under which the partner may have set a lower one.
+	limit := k.Cap
+	if actor(c).Can(access.ManageKeys) {
+		limit = k.StaffCap
+	}
+	f := views.NewEditForm(url.Values{"name": {k.Name}, "cap": {optionalNumber(limit)}, "expires_at": {h.expiryText(k)}})
 	return h.show(c, views.KeyEdit(f, k.account, k.Key))
 }
 

@@ -38,6 +38,30 @@ func (q *Queries) KeyCensus(ctx context.Context, accountID int64) (KeyCensusRow,
 	return i, err
 }
 
+const keyCountPartnerChanges = `-- name: KeyCountPartnerChanges :one
+SELECT count(*) AS changes, count(*) FILTER (WHERE l.action = 'key.rotate' AND l.subject = $1::text) AS rotations
+FROM audit_log l JOIN users u ON u.id = l.user_id AND u.role = 'partner'
+WHERE l.account_id = $2::bigint AND l.at > $3 AND l.action LIKE 'key.%'
+`
+
+type KeyCountPartnerChangesParams struct {
+	Subject   string
+	AccountID int64
+	Since     time.Time
+}
+
+type KeyCountPartnerChangesRow struct {
+	Changes   int64
+	Rotations int64
+}
+
+func (q *Queries) KeyCountPartnerChanges(ctx context.Context, arg KeyCountPartnerChangesParams) (KeyCountPartnerChangesRow, error) {
+	row := q.db.QueryRow(ctx, keyCountPartnerChanges, arg.Subject, arg.AccountID, arg.Since)
+	var i KeyCountPartnerChangesRow
+	err := row.Scan(&i.Changes, &i.Rotations)
+	return i, err
+}
+
 const keyGet = `-- name: KeyGet :one
 SELECT id, account_id, name, prefix, expires_at, cap, staff_cap, ever_capped, created_at, revoked_at FROM keys WHERE id = $1
 `
