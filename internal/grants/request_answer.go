@@ -196,6 +196,8 @@ func (r *Request) draftFor(ctx context.Context, q *store.Queries, actor access.A
 	if err != nil {
 		return d, err
 	}
+	// Only an admin may still give terms that have since been withdrawn.
+	tier.NeedsApproval = tier.NeedsApproval || tier.Archived
 	err = d.weigh(ctx, q, actor, tier, r.BudgetUnits, now)
 	return d, err
 }

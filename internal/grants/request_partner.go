@@ -84,6 +84,10 @@ func (s *Service) draftWish(ctx context.Context, actor access.Actor, accountID i
 	if !slices.ContainsFunc(offered, func(t Tier) bool { return strings.EqualFold(t.Slug, strings.TrimSpace(in.Tier)) }) {
 		return d, fault.On(fault.Invalid, "tier", "must be one of those on offer")
 	}
+	// The hour is for the time that it takes to fill the form in.
+	if in.StartsAt != nil && in.StartsAt.Before(now.Add(-time.Hour)) {
+		return d, fault.On(fault.Invalid, "starts_at", "is in the past: choose a later one, or leave it empty to start on approval")
+	}
 	q := store.New(s.store.DB(ctx))
 	terms, tier, err := Input{Tier: in.Tier, Reason: in.Reason, StartsAt: in.StartsAt}.withTier(ctx, q, accountID, now)
 	if err != nil {

@@ -66,6 +66,7 @@ func TestAPartnersRequestIsGrantedUnderTheManagersBudget(t *testing.T) {
 	for cause, in := range map[string]grants.Wish{
 		"tier must be one of those on offer": {Tier: "kept", Reason: "r"},
 		"ends_at is later than":              {Tier: "quick-boost", Reason: "r", EndsAt: f.in(5)},
+		"starts_at is in the past":           {Tier: "top-up", Reason: "r", StartsAt: new(f.clock.Now().AddDate(-1, 0, 0))},
 		"reason is required":                 {Tier: "quick-boost"},
 	} {
 		_, err = f.Ask(ctx, owner, f.account, in)
@@ -76,4 +77,17 @@ func TestAPartnersRequestIsGrantedUnderTheManagersBudget(t *testing.T) {
 	}
 	_, err = f.Ask(ctx, owner, f.account, grants.Wish{Tier: "top-up", Reason: "r"})
 	assert.True(t, fault.Is(err, fault.Conflict), err)
+}
+
+func TestARequestForATierThatWasArchivedGoesToAnAdmin(t *testing.T) {
+	t.Parallel()
+	f, ctx := setUp(t), t.Context()
+	asked, err := f.Ask(ctx, admin, f.account, grants.Wish{Tier: "top-up", Reason: "sale"})
+	require.NoError(t, err)
+	_, _, err = f.PutTier(ctx, admin, "top-up", grants.TierInput{Name: "Top-up", ExtraUnits: 1, Archived: true})
+	require.NoError(t, err)
+	answered, err := f.Approve(ctx, f.manager("m", 120_000), asked.ID, grants.Answer{})
+	require.NoError(t, err)
+	assert.Equal(t, grants.Pending, answered.State)
+	assert.Equal(t, grants.TierIsGated, answered.Referral)
 }
