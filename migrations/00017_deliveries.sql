@@ -44,10 +44,10 @@ CREATE TABLE alert_subscriptions (
 );
 
 -- Who may get an account's email, and which types; null events means all. A
--- partner who never signed in is not confirmed: anyone can invite any address.
+-- partner who never signed in, or is a guest, is not confirmed: anyone can invite any address.
 CREATE VIEW alert_recipients AS
 SELECT p.account_id, u.id AS user_id, u.name, u.email, p.role,
-       (p.role = 'manager' OR u.signed_in_at IS NOT NULL)::boolean AS confirmed,
+       (p.role = 'manager' OR u.signed_in_at IS NOT NULL AND u.guest_of = 0)::boolean AS confirmed,
        coalesce(s.events, CASE WHEN p.role = 'reader' THEN '{}'::text[] END)::text[] AS events
 FROM (
     SELECT m.account_id, m.user_id, m.role FROM memberships m

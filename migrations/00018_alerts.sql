@@ -32,7 +32,9 @@ CREATE TABLE alert_marks (
     -- The highest percentage reached since the last arming.
     reached    integer NOT NULL DEFAULT 0,
     forewarned boolean NOT NULL DEFAULT false,
-    armings    integer NOT NULL DEFAULT 0
+    armings    integer NOT NULL DEFAULT 0,
+    -- More refusals by the quota than this call for a look.
+    refusals   bigint  NOT NULL DEFAULT 0
 );
 CREATE INDEX alert_marks_due ON alert_marks (due_at) WHERE due_at IS NOT NULL;
 

@@ -484,7 +484,7 @@ func recipientsCard(page AlertPage) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					if !r.Confirmed && len(r.Events) > 0 {
-						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<div class=\"note\">Once they have signed in.</div>")
+						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 17, "<div class=\"note\">Once they have signed in by a mailed link: their invitation, or one from “Forgot your password?”.</div>")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}

@@ -27,6 +27,8 @@ type job struct {
 	Delivery int64  `json:"delivery"`
 	Webhook  *int64 `json:"webhook,omitempty"`
 	Company  bool   `json:"company,omitempty"`
+	// Bulk is set for what comes by the thousand, and can wait for any other alert.
+	Bulk bool `json:"bulk,omitempty"`
 }
 
 func (job) Kind() string { return "alert" }
@@ -35,9 +37,11 @@ func (j job) Lane() queue.Lane {
 	if j.Webhook == nil {
 		return queue.Lane{Name: "alert mail", Width: 8}
 	}
-	lane := queue.Lane{Name: "webhook " + strconv.FormatInt(*j.Webhook, 10), Width: 1}
+	lane := queue.Lane{Name: "webhook " + strconv.FormatInt(*j.Webhook, 10), Width: 1, Bulk: j.Bulk}
 	if j.Company {
-		lane.Width = 8
+		if lane.Width = 8; j.Bulk {
+			lane.Name += " in bulk"
+		}
 	}
 	return lane
 }

@@ -59,10 +59,12 @@ func (s *Service) TestWebhook(ctx context.Context, actor access.Actor, owner, id
 // TestMail sends a test email to the actor, and never to anyone else.
 func (s *Service) TestMail(ctx context.Context, actor access.Actor, accountID int64) (d Delivery, err error) {
 	err = s.write(ctx, actor, access.Read, accountID, func(ctx context.Context, tx *change.Tx) error {
-		if _, err := s.recipient(ctx, actor, accountID, actor.UserID); fault.Is(err, fault.NotFound) {
+		if me, err := s.recipient(ctx, actor, accountID, actor.UserID); fault.Is(err, fault.NotFound) {
 			return fault.New(fault.Invalid, "A test email goes to you, and you are neither a member nor the manager of this account.")
 		} else if err != nil {
 			return err
+		} else if !me.Confirmed {
+			return fault.New(fault.Invalid, "Your email is not confirmed. To confirm it, sign out and use “Forgot your password?”.")
 		}
 		d, err = s.sendTest(ctx, tx, actor, store.DeliveryInsertManualParams{Owner: accountID, UserID: &actor.UserID})
 		return err

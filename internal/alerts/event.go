@@ -53,10 +53,12 @@ type Quota struct {
 	Used      int64 `json:"used"`
 	Allowance int64 `json:"allowance"`
 	// Then is "refused" or "billed": what becomes of calls past the allowance.
-	Then        string     `json:"then"`
-	RunsOutAt   *time.Time `json:"runs_out_at,omitempty"`
-	PeriodStart time.Time  `json:"period_start"`
-	PeriodEnd   time.Time  `json:"period_end"`
+	Then string `json:"then"`
+	// OverageCeiling is set once that much overage is used, so that no more is billed.
+	OverageCeiling *int64     `json:"overage_ceiling,omitempty"`
+	RunsOutAt      *time.Time `json:"runs_out_at,omitempty"`
+	PeriodStart    time.Time  `json:"period_start"`
+	PeriodEnd      time.Time  `json:"period_end"`
 }
 
 // The values of Quota.Then.

@@ -83,6 +83,11 @@ func (w writer) quota(q Quota) wording {
 	case q.RunsOutAt != nil:
 		subject = "the allowance is forecast to run out on " + q.RunsOutAt.In(w.zone).Format("2 January")
 		next = "At the usual pace it runs out on " + w.when(*q.RunsOutAt) + ". From then on, calls are " + then + "."
+	case q.OverageCeiling != nil:
+		subject = "the ceiling on overage is reached"
+		next = "Overage has reached the plan's ceiling of " + humanize.Comma(*q.OverageCeiling) + " units. Calls are now " + then + "."
+	case q.Threshold == 100 && q.Used < q.Allowance:
+		subject, next = "the allowance has run out", "Calls that cost more than what is left are now "+then+"."
 	case q.Used >= q.Allowance:
 		next = "Calls are now " + then + "."
 	}

@@ -25,6 +25,8 @@ func TestEveryMailedTypeIsPutInWords(t *testing.T) {
 		BurstAnswered:  {Request{TierName: "Top-up", State: "declined", Reply: "Not this week"}, "Top-up was declined. The answer says: “Not this week”"},
 		KeyExpiring:    {Key{Name: "prod", ExpiresAt: at}, "“prod” expires on Friday"},
 	}
+	ceiling := writer{QuotaThreshold, time.UTC}.quota(Quota{Threshold: 100, Used: 9, Allowance: 9, Then: ThenRefused, OverageCeiling: new(int64(5))})
+	assert.Contains(t, ceiling.body, "the plan's ceiling of 5 units. Calls are now refused")
 	for _, event := range MailTypes() {
 		require.Contains(t, cases, event)
 		data, err := json.Marshal(cases[event].data)

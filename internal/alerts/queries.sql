@@ -106,3 +106,7 @@ ON CONFLICT (account_id) DO UPDATE SET percents = excluded.percents;
 
 -- name: DeliveryGetOwner :one
 SELECT coalesce(account_id, 0)::bigint FROM alert_deliveries WHERE id = @id;
+
+-- name: DeliveryFailAbandoned :exec
+UPDATE alert_deliveries SET state = 'failed', outcome = @outcome, detail = 'its last attempt was cut short'
+WHERE state = 'pending' AND attempts > 0 AND attempted_at < @before::timestamptz;

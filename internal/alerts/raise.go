@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/alerts/store"
@@ -37,9 +38,10 @@ func (s *Service) Raise(ctx context.Context, events ...Event) error {
 		if err != nil {
 			return err
 		}
+		bulk := !slices.ContainsFunc(events, func(e Event) bool { return e.Type != StatementFrozen })
 		jobs := make([]queue.Args, len(rows))
 		for i, row := range rows {
-			jobs[i] = job{Delivery: row.ID, Webhook: row.WebhookID, Company: row.AccountID == nil}
+			jobs[i] = job{Delivery: row.ID, Webhook: row.WebhookID, Company: row.AccountID == nil, Bulk: bulk}
 		}
 		return s.queue.Add(ctx, jobs...)
 	})

@@ -84,8 +84,15 @@ func (s *Service) write(ctx context.Context, actor access.Actor, p access.Permis
 	})
 }
 
-// Cleanup drops the events and deliveries that are older than KeptDays.
+// Cleanup drops the events and deliveries that are older than KeptDays. It also
+// fails a delivery whose last attempt left no record, so that it can be sent again.
 func (s *Service) Cleanup(ctx context.Context) error {
+	err := s.queries(ctx).DeliveryFailAbandoned(ctx, store.DeliveryFailAbandonedParams{
+		Outcome: string(Unreachable), Before: s.store.Now().Add(-3 * queue.RetryWait(queue.MaxAttempts)),
+	})
+	if err != nil {
+		return fmt.Errorf("end abandoned deliveries: %w", err)
+	}
 	const batch = 5000
 	for {
 		dropped, err := s.queries(ctx).EventDeleteOld(ctx, store.EventDeleteOldParams{Before: s.store.Now().Add(-KeptDays * 24 * time.Hour), Most: batch})

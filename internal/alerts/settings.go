@@ -78,7 +78,7 @@ type Recipient struct {
 	Name      string `json:"name"`
 	Email     string `json:"email"`
 	Role      string `json:"role" enum:"owner,reader,manager"`
-	Confirmed bool   `json:"confirmed" doc:"A partner gets no alerts until they have signed in."`
+	Confirmed bool   `json:"confirmed" doc:"A partner gets no alerts until they have signed in, and a guest none until their email is confirmed."`
 	Subscription
 }
 

@@ -97,6 +97,9 @@ func origin(text string) string {
 	return u.Scheme + "://" + u.Host
 }
 
+// Conceal cuts the URL down to what those who may not change the webhook see.
+func (w *Webhook) Conceal() { w.URL = origin(w.URL) }
+
 func (s *Service) shown(row *store.Webhook) Webhook {
 	w := Webhook{
 		ID: row.ID, URL: row.Url, Description: row.Description, Events: convert[Type](row.Events), Enabled: row.Enabled, CreatedAt: row.CreatedAt,
@@ -126,7 +129,7 @@ func (s *Service) Webhooks(ctx context.Context, actor access.Actor, owner int64)
 	list := make([]Webhook, len(rows))
 	for i := range rows {
 		if list[i] = s.shown(&rows[i]); permit(actor, access.Represent, owner) != nil {
-			list[i].URL = origin(list[i].URL)
+			list[i].Conceal()
 		}
 	}
 	return list, nil

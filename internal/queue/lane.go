@@ -12,6 +12,8 @@ type Lane struct {
 	// Width is how many of them one node runs at once. A job that reads or
 	// writes takes from the node's pool, so keep it small.
 	Width int
+	// Bulk jobs are fetched only when no others are waiting.
+	Bulk bool
 }
 
 const (

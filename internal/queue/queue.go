@@ -40,6 +40,9 @@ var retryWaits = [...]time.Duration{
 	5 * time.Second, time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 5 * time.Hour, 10 * time.Hour, 24 * time.Hour, 24 * time.Hour,
 }
 
+// lowestPriority is River's.
+const lowestPriority = 4
+
 // MaxAttempts is how often a job is tried.
 const MaxAttempts = len(retryWaits) + 1
 
@@ -87,7 +90,9 @@ func (q *Queue) Add(ctx context.Context, jobs ...Args) error {
 	}
 	rows := make([]river.InsertManyParams, len(jobs))
 	for i, args := range jobs {
-		rows[i].Args = args
+		if rows[i].Args = args; args.Lane().Bulk {
+			rows[i].InsertOpts = &river.InsertOpts{Priority: lowestPriority}
+		}
 	}
 	err := change.Transact(ctx, q.store.DB(ctx), func(tx pgx.Tx) error {
 		_, err := q.inserter.InsertManyFastTx(ctx, tx, rows)

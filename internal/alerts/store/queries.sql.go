@@ -26,6 +26,21 @@ func (q *Queries) DeliveryCountManual(ctx context.Context, arg DeliveryCountManu
 	return count, err
 }
 
+const deliveryFailAbandoned = `-- name: DeliveryFailAbandoned :exec
+UPDATE alert_deliveries SET state = 'failed', outcome = $1, detail = 'its last attempt was cut short'
+WHERE state = 'pending' AND attempts > 0 AND attempted_at < $2::timestamptz
+`
+
+type DeliveryFailAbandonedParams struct {
+	Outcome string
+	Before  time.Time
+}
+
+func (q *Queries) DeliveryFailAbandoned(ctx context.Context, arg DeliveryFailAbandonedParams) error {
+	_, err := q.db.Exec(ctx, deliveryFailAbandoned, arg.Outcome, arg.Before)
+	return err
+}
+
 const deliveryFanOut = `-- name: DeliveryFanOut :many
 INSERT INTO alert_deliveries (event_id, account_id, webhook_id, user_id, created_at)
 SELECT e.id, w.account_id, w.id, NULL::bigint, e.raised_at

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/alerts"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/insight"
@@ -70,41 +71,72 @@ type round struct {
 func (r *round) add(o *insight.Outlook, row store.MarkListDueRow, granted int64, thresholds []int32) {
 	period, m := o.PeriodStart.Unix(), mark{}
 	if row.Period == period {
-		m = mark{given: row.Given, used: row.Used, reached: row.Reached, forewarned: row.Forewarned, armings: row.Armings}
+		m = mark{given: row.Given, used: row.Used, reached: row.Reached, forewarned: row.Forewarned, armings: row.Armings, refusals: row.Refusals}
 	}
 	g := gauge{given: usage.Unlimited + granted}
 	if a := o.Allowance; a != nil {
 		g = gauge{given: a.Quota + granted, used: a.Total - a.Left, total: a.Total, runningOut: o.Forecast.RunsOutAt != nil && o.Units > 0}
+		g.refusing = m.refusing(g, o.RefusedByReason[client.QuotaExceeded]) || a.Exhausted() && a.Total > 0
 	}
 	passed, forewarn := m.advance(g, thresholds)
+	// The event's key keeps later looks from raising it again.
+	if ceilingReached(o, g) != nil && slices.Contains(thresholds, 100) && !slices.Contains(passed, 100) {
+		passed = append(passed, 100)
+	}
 	if stale := row.Quiet || row.MovedIn && o.Requests == 0; !stale && o.Open(r.now) {
 		for _, threshold := range passed {
-			r.raise(o, alerts.QuotaThreshold, m, alerts.Quota{Threshold: threshold})
+			r.raise(o, alerts.QuotaThreshold, m, g, alerts.Quota{Threshold: threshold})
 		}
 		if forewarn {
-			r.raise(o, alerts.QuotaForecast, m, alerts.Quota{RunsOutAt: o.Forecast.RunsOutAt})
+			r.raise(o, alerts.QuotaForecast, m, g, alerts.Quota{RunsOutAt: o.Forecast.RunsOutAt})
 		}
 	}
-	wake := int64(math.MaxInt64)
-	if gap := g.toNextPercent(); gap > 0 {
-		wake = o.Included + o.Granted + o.Overage + gap
-	}
 	p := &r.marks
-	p.Accounts, p.Dues, p.WakeUnits = append(p.Accounts, o.Account.ID), append(p.Dues, nextLook(o, r.now)), append(p.WakeUnits, wake)
+	p.Accounts, p.Dues, p.WakeUnits = append(p.Accounts, o.Account.ID), append(p.Dues, nextLook(o, r.now)), append(p.WakeUnits, wakeUnits(o, g))
 	p.Plans, p.Periods, p.Given = append(p.Plans, o.Plan.ID), append(p.Periods, period), append(p.Given, m.given)
 	p.Used, p.Reached = append(p.Used, m.used), append(p.Reached, m.reached)
 	p.Forewarned, p.Armings = append(p.Forewarned, m.forewarned), append(p.Armings, m.armings)
+	p.Refusals = append(p.Refusals, m.refusals)
 }
 
-func (r *round) raise(o *insight.Outlook, t alerts.Type, m mark, data alerts.Quota) {
+func (r *round) raise(o *insight.Outlook, t alerts.Type, m mark, g gauge, data alerts.Quota) {
 	a := o.Allowance
 	data.Used, data.Allowance, data.PeriodStart, data.PeriodEnd, data.Then = m.used, a.Total, o.PeriodStart, o.PeriodEnd, alerts.ThenBilled
-	if a.OverageLeft != nil && *a.OverageLeft == 0 {
+	if g.refusing || a.OverageLeft != nil && *a.OverageLeft == 0 {
 		data.Then = alerts.ThenRefused
 	}
-	r.events = append(r.events, alerts.Event{
-		AccountID: o.Account.ID, Type: t, Key: fmt.Sprintf("%d/%d/%d", o.PeriodStart.Unix(), m.armings, data.Threshold), Data: data,
-	})
+	key := fmt.Sprintf("%d/%d/%d", o.PeriodStart.Unix(), m.armings, data.Threshold)
+	if ceiling := ceilingReached(o, g); ceiling != nil && data.Threshold == 100 {
+		data.OverageCeiling, key = ceiling, fmt.Sprintf("%s/%d", key, *ceiling)
+	}
+	r.events = append(r.events, alerts.Event{AccountID: o.Account.ID, Type: t, Key: key, Data: data})
+}
+
+// ceilingReached returns the plan's ceiling on overage, if that is what now refuses calls.
+func ceilingReached(o *insight.Outlook, g gauge) *int64 {
+	if o.Allowance == nil || !g.refusing && !o.Allowance.Exhausted() {
+		return nil
+	}
+	ceiling := o.Plan.Quota.OverageCeiling
+	if ceiling == nil || percent(min(o.Overage, *ceiling), *ceiling) < nearlySpent {
+		return nil
+	}
+	return ceiling
+}
+
+// wakeUnits returns the usage of the period at which the next look is due.
+func wakeUnits(o *insight.Outlook, g gauge) int64 {
+	used := o.Included + o.Granted + o.Overage
+	switch gap := g.toNextPercent(); {
+	case o.Units == 0:
+		return 1
+	case gap > 0:
+		return used + gap
+	case o.Allowance != nil && o.Allowance.OverageLeft != nil && *o.Allowance.OverageLeft > 0:
+		return used + *o.Allowance.OverageLeft
+	default:
+		return math.MaxInt64
+	}
 }
 
 // nextLook returns when the clock alone changes the allowance or the forecast, in

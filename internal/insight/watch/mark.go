@@ -1,6 +1,17 @@
 package watch
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
+
+const (
+	// nearlySpent is the percentage from which a refusal by the quota counts as
+	// running out. Below it, one very dear call says little about the rest.
+	nearlySpent = 90
+	// enough stands for a count of refusals that no more can add to.
+	enough = math.MaxInt64
+)
 
 // mark is what has been announced of an account's allowance in one period.
 type mark struct {
@@ -10,6 +21,8 @@ type mark struct {
 	reached    int32
 	forewarned bool
 	armings    int32
+	// refusals are those by the quota as of the last look, or enough.
+	refusals int64
 }
 
 // gauge is what a look finds.
@@ -20,6 +33,23 @@ type gauge struct {
 	// used is at most total, which is 0 where there is nothing to run out of.
 	used, total int64
 	runningOut  bool
+	// refusing is whether calls are refused for the quota, though some of it may be left.
+	refusing bool
+}
+
+// refusing takes in the period's refusals by the quota, and reports whether new
+// ones show that what is left fits no call. It comes before advance.
+func (m *mark) refusing(g gauge, refusals int64) bool {
+	if m.given > 0 && g.given > m.given {
+		// They may all be from before this lift.
+		m.refusals = refusals
+		return false
+	}
+	refusing := refusals > m.refusals && percent(g.used, g.total) >= nearlySpent
+	if m.refusals = max(m.refusals, refusals); refusing {
+		m.refusals = enough
+	}
+	return refusing
 }
 
 // advance returns the thresholds that are newly passed, and whether to warn of
@@ -32,6 +62,9 @@ func (m *mark) advance(g gauge, thresholds []int32) (passed []int32, forewarn bo
 		m.armings++
 	}
 	now := percent(g.used, g.total)
+	if g.refusing {
+		now = 100
+	}
 	for _, t := range thresholds {
 		if m.reached < t && t <= now {
 			passed = append(passed, t)

@@ -8,22 +8,25 @@ SELECT began_at, swept_at, policy_version FROM alert_watch;
 INSERT INTO alert_watch (began_at, swept_at, policy_version) VALUES (@began_at, @swept_at, @policy_version)
 ON CONFLICT (singleton) DO UPDATE SET swept_at = excluded.swept_at, policy_version = excluded.policy_version;
 
--- Kinds 1, 2 and 8 are a period's included, overage and granted units.
+-- Kinds 1, 2 and 8 are a period's included, overage and granted units, and kind 11
+-- with ref 8 its refusals by the quota. A mark that is due already
+-- moves to the front, unless it has never been looked at.
 -- name: MarkWakeByUsage :exec
 INSERT INTO alert_marks (account_id, due_at, quiet)
 SELECT c.account_id, @now::timestamptz, @quiet::boolean
 FROM (
     SELECT u.account_id, max(u.period) AS period FROM usage_counters u
-    WHERE u.kind IN (1, 2, 8) AND u.period > @oldest_period::bigint AND u.updated_at >= @since::timestamptz
+    WHERE u.kind IN (1, 2, 8, 11) AND (u.kind <> 11 OR u.ref = 8) AND u.period > @oldest_period::bigint AND u.updated_at >= @since::timestamptz
     GROUP BY u.account_id
 ) c
 LEFT JOIN alert_marks m ON m.account_id = c.account_id
-WHERE m.account_id IS NULL OR coalesce(m.due_at > @now::timestamptz, true) AND (c.period > m.period OR m.wake_units <= (
-    SELECT sum(t.total) FROM usage_counters t WHERE t.account_id = m.account_id AND t.period = m.period AND t.kind IN (1, 2, 8)))
+WHERE m.account_id IS NULL OR (m.period <> 0 OR coalesce(m.due_at > @now::timestamptz, true)) AND (c.period > m.period OR m.wake_units <= (
+    SELECT sum(t.total) FROM usage_counters t WHERE t.account_id = m.account_id AND t.period = m.period AND t.kind IN (1, 2, 8)) OR m.refusals < (
+    SELECT sum(r.calls) FROM usage_counters r WHERE r.account_id = m.account_id AND r.period = m.period AND r.kind = 11 AND r.ref = 8))
 ON CONFLICT (account_id) DO UPDATE SET due_at = excluded.due_at;
 
 -- name: MarkWakeByAccount :exec
-UPDATE alert_marks SET due_at = least(due_at, @now::timestamptz)
+UPDATE alert_marks SET due_at = @now::timestamptz
 WHERE account_id = ANY (ARRAY(SELECT l.id FROM policy_log l WHERE l.version > @version::bigint AND l.kind = 'account'));
 
 -- name: PlanListChanged :many
@@ -34,7 +37,7 @@ UPDATE alert_marks SET due_at = least(due_at, @now::timestamptz) WHERE plan_id =
 
 -- The newest first, so that a backlog from moving in holds up no fresh alert.
 -- name: MarkListDue :many
-SELECT m.account_id, m.quiet, m.period, m.given, m.used, m.reached, m.forewarned, m.armings,
+SELECT m.account_id, m.quiet, m.period, m.given, m.used, m.reached, m.forewarned, m.armings, m.refusals,
        (m.period = 0 AND EXISTS (SELECT FROM usage_recordings r WHERE r.account_id = m.account_id AND r.id = 'move-in'))::boolean AS moved_in
 FROM alert_marks m WHERE m.due_at <= @now::timestamptz ORDER BY m.due_at DESC LIMIT sqlc.arg(most)::bigint;
 
@@ -47,12 +50,12 @@ GROUP BY account_id;
 -- name: MarkSave :exec
 UPDATE alert_marks m
 SET due_at = to_timestamp(nullif(n.due, 0)), wake_units = n.wake_units, plan_id = n.plan_id, quiet = false, period = n.period,
-    given = n.given, used = n.used, reached = n.reached, forewarned = n.forewarned, armings = n.armings
+    given = n.given, used = n.used, reached = n.reached, forewarned = n.forewarned, armings = n.armings, refusals = n.refusals
 FROM (
     SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@dues::bigint[]) AS due, unnest(@wake_units::bigint[]) AS wake_units,
            unnest(@plans::bigint[]) AS plan_id, unnest(@periods::bigint[]) AS period, unnest(@given::bigint[]) AS given,
            unnest(@used::bigint[]) AS used, unnest(@reached::integer[]) AS reached,
-           unnest(@forewarned::boolean[]) AS forewarned, unnest(@armings::integer[]) AS armings
+           unnest(@forewarned::boolean[]) AS forewarned, unnest(@armings::integer[]) AS armings, unnest(@refusals::bigint[]) AS refusals
 ) n
 WHERE m.account_id = n.account_id;
 

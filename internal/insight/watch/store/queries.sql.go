@@ -185,7 +185,7 @@ func (q *Queries) KeyListExpiring(ctx context.Context, arg KeyListExpiringParams
 }
 
 const markListDue = `-- name: MarkListDue :many
-SELECT m.account_id, m.quiet, m.period, m.given, m.used, m.reached, m.forewarned, m.armings,
+SELECT m.account_id, m.quiet, m.period, m.given, m.used, m.reached, m.forewarned, m.armings, m.refusals,
        (m.period = 0 AND EXISTS (SELECT FROM usage_recordings r WHERE r.account_id = m.account_id AND r.id = 'move-in'))::boolean AS moved_in
 FROM alert_marks m WHERE m.due_at <= $1::timestamptz ORDER BY m.due_at DESC LIMIT $2::bigint
 `
@@ -204,6 +204,7 @@ type MarkListDueRow struct {
 	Reached    int32
 	Forewarned bool
 	Armings    int32
+	Refusals   int64
 	MovedIn    bool
 }
 
@@ -226,6 +227,7 @@ func (q *Queries) MarkListDue(ctx context.Context, arg MarkListDueParams) ([]Mar
 			&i.Reached,
 			&i.Forewarned,
 			&i.Armings,
+			&i.Refusals,
 			&i.MovedIn,
 		); err != nil {
 			return nil, err
@@ -241,12 +243,12 @@ func (q *Queries) MarkListDue(ctx context.Context, arg MarkListDueParams) ([]Mar
 const markSave = `-- name: MarkSave :exec
 UPDATE alert_marks m
 SET due_at = to_timestamp(nullif(n.due, 0)), wake_units = n.wake_units, plan_id = n.plan_id, quiet = false, period = n.period,
-    given = n.given, used = n.used, reached = n.reached, forewarned = n.forewarned, armings = n.armings
+    given = n.given, used = n.used, reached = n.reached, forewarned = n.forewarned, armings = n.armings, refusals = n.refusals
 FROM (
     SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS due, unnest($3::bigint[]) AS wake_units,
            unnest($4::bigint[]) AS plan_id, unnest($5::bigint[]) AS period, unnest($6::bigint[]) AS given,
            unnest($7::bigint[]) AS used, unnest($8::integer[]) AS reached,
-           unnest($9::boolean[]) AS forewarned, unnest($10::integer[]) AS armings
+           unnest($9::boolean[]) AS forewarned, unnest($10::integer[]) AS armings, unnest($11::bigint[]) AS refusals
 ) n
 WHERE m.account_id = n.account_id
 `
@@ -262,6 +264,7 @@ type MarkSaveParams struct {
 	Reached    []int32
 	Forewarned []bool
 	Armings    []int32
+	Refusals   []int64
 }
 
 // A due time of 0 is none.
@@ -277,12 +280,13 @@ func (q *Queries) MarkSave(ctx context.Context, arg MarkSaveParams) error {
 		arg.Reached,
 		arg.Forewarned,
 		arg.Armings,
+		arg.Refusals,
 	)
 	return err
 }
 
 const markWakeByAccount = `-- name: MarkWakeByAccount :exec
-UPDATE alert_marks SET due_at = least(due_at, $1::timestamptz)
+UPDATE alert_marks SET due_at = $1::timestamptz
 WHERE account_id = ANY (ARRAY(SELECT l.id FROM policy_log l WHERE l.version > $2::bigint AND l.kind = 'account'))
 `
 
@@ -316,12 +320,13 @@ INSERT INTO alert_marks (account_id, due_at, quiet)
 SELECT c.account_id, $1::timestamptz, $2::boolean
 FROM (
     SELECT u.account_id, max(u.period) AS period FROM usage_counters u
-    WHERE u.kind IN (1, 2, 8) AND u.period > $3::bigint AND u.updated_at >= $4::timestamptz
+    WHERE u.kind IN (1, 2, 8, 11) AND (u.kind <> 11 OR u.ref = 8) AND u.period > $3::bigint AND u.updated_at >= $4::timestamptz
     GROUP BY u.account_id
 ) c
 LEFT JOIN alert_marks m ON m.account_id = c.account_id
-WHERE m.account_id IS NULL OR coalesce(m.due_at > $1::timestamptz, true) AND (c.period > m.period OR m.wake_units <= (
-    SELECT sum(t.total) FROM usage_counters t WHERE t.account_id = m.account_id AND t.period = m.period AND t.kind IN (1, 2, 8)))
+WHERE m.account_id IS NULL OR (m.period <> 0 OR coalesce(m.due_at > $1::timestamptz, true)) AND (c.period > m.period OR m.wake_units <= (
+    SELECT sum(t.total) FROM usage_counters t WHERE t.account_id = m.account_id AND t.period = m.period AND t.kind IN (1, 2, 8)) OR m.refusals < (
+    SELECT sum(r.calls) FROM usage_counters r WHERE r.account_id = m.account_id AND r.period = m.period AND r.kind = 11 AND r.ref = 8))
 ON CONFLICT (account_id) DO UPDATE SET due_at = excluded.due_at
 `
 
@@ -332,7 +337,9 @@ type MarkWakeByUsageParams struct {
 	Since        time.Time
 }
 
-// Kinds 1, 2 and 8 are a period's included, overage and granted units.
+// Kinds 1, 2 and 8 are a period's included, overage and granted units, and kind 11
+// with ref 8 its refusals by the quota. A mark that is due already
+// moves to the front, unless it has never been looked at.
 func (q *Queries) MarkWakeByUsage(ctx context.Context, arg MarkWakeByUsageParams) error {
 	_, err := q.db.Exec(ctx, markWakeByUsage,
 		arg.Now,
