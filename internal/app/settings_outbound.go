@@ -34,6 +34,8 @@ func (s *Settings) outbound() (out services.Outbound, err error) {
 		return out, wrong("mail-from", "%w", err)
 	case err != nil:
 		return out, wrong("smtp-url", "%w", err)
+	case s.PublicURL == "" && !out.Mail.Loopback:
+		return out, wrong("public-url", "is needed with a mail server, for the links in mail")
 	}
 	return out, nil
 }

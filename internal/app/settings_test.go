@@ -26,6 +26,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 		"--trusted-proxies=10.0.0.0/33":                             "HEADROOM_TRUSTED_PROXIES",
 		"--smtp-url=http://me:hunter2@mail.invalid":                 "HEADROOM_SMTP_URL",
 		"--smtp-url=smtp://me:hunter2@mail.invalid":                 "HEADROOM_MAIL_FROM",
+		"--smtp-url=smtp://mail.invalid --mail-from=a@example.com":  "HEADROOM_PUBLIC_URL",
 		"--webhook-allow=intranet":                                  "HEADROOM_WEBHOOK_ALLOW",
 		"--oidc-client-secret=hunter2":                              "HEADROOM_OIDC_ISSUER",
 		"--oidc-issuer=http://login.invalid":                        "http is only for loopback",

@@ -23,6 +23,9 @@ var (
 
 // Server is an SMTP server, and whom mail through it is from.
 type Server struct {
+	// Loopback is whether it is on this machine.
+	Loopback bool
+
 	host    string
 	options []gomail.Option
 	from    *netmail.Address
@@ -37,11 +40,11 @@ func ParseServer(rawURL, from string) (*Server, error) {
 	}
 	s := &Server{host: u.Hostname()}
 	defaultPort, auth := "587", gomail.SMTPAuthAutoDiscover
-	loopback := s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
+	s.Loopback = s.host == "localhost" || net.ParseIP(s.host).IsLoopback()
 	switch {
 	case u.Scheme == "smtps" && u.RawQuery == "":
 		defaultPort, s.options = "465", []gomail.Option{gomail.WithSSL()}
-	case u.Scheme == "smtp" && (u.RawQuery == "tls=off" || u.RawQuery == "" && loopback):
+	case u.Scheme == "smtp" && (u.RawQuery == "tls=off" || u.RawQuery == "" && s.Loopback):
 		defaultPort, auth, s.options = "25", gomail.SMTPAuthPlainNoEnc, []gomail.Option{gomail.WithTLSPolicy(gomail.NoTLS)}
 	case u.Scheme == "smtp" && u.RawQuery == "":
 		s.options = []gomail.Option{gomail.WithTLSPolicy(gomail.TLSMandatory)}
