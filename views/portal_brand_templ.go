@@ -84,7 +84,7 @@ func Brand(f, logo *Form, b portal.Brand) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = textField(f, input{Name: "api_url", Label: "API address", Mode: "url", Placeholder: "https://api.example.com", Hint: "For the curl line under Limits. Empty uses /v1/ping on the enforcement listener."}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = textField(f, input{Name: "api_url", Label: "API address", Mode: "url", Placeholder: "https://api.example.com", Hint: "For the curl line under Limits. Without it, partners have to fill the address in themselves."}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -25,10 +26,7 @@ type Stretch struct {
 func (s Stretch) isPeriod() bool { return s.From.IsZero() }
 
 func (s Stretch) words(zone *time.Location) string {
-	if s.isPeriod() || s.Step == series.Periodic {
-		return date(s.Start, zone) + " to " + date(s.End, zone) + " (" + place(zone) + ")"
-	}
-	return date(s.Start, zone) + " to " + date(s.End.Add(-time.Second), zone) + " (" + place(zone) + ")"
+	return statements.Days(s.Start, s.End, zone) + " (" + place(zone) + ")"
 }
 
 // query returns the stretch's own, without what is empty.

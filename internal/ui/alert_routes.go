@@ -48,7 +48,10 @@ func (h *handler) routeWebhooks(base string, ofWebhook, ofDelivery alertFinder, 
 }
 
 func (h *handler) alertsInPortal(c echo.Context) (views.AlertPlace, error) {
-	account, _ := c.Get(portalAccountKey).(accounts.Account)
+	account, err := ownAccount(c)
+	if err != nil {
+		return views.AlertPlace{}, err
+	}
 	place := h.accountAlerts(c, account)
 	place.Path = views.PortalPath(account.Slug) + "/alerts"
 	place.Items = place.Path

@@ -54,6 +54,11 @@ func (h *handler) deliveryLog(c echo.Context, place views.AlertPlace) (page view
 	if page.Webhooks, err = h.Alerts.Webhooks(ctx, actor(c), place.Owner); err != nil {
 		return page, err
 	}
+	if viewingAs(c) {
+		for i := range page.Webhooks {
+			page.Webhooks[i].Conceal()
+		}
+	}
 	list, err := h.Alerts.Deliveries(ctx, actor(c), place.Owner, parseID(c.QueryParam("deliveries")), deliveryPageSize+1)
 	page.Deliveries, page.Paging = idPage(c, "deliveries", list, deliveryPageSize, func(d alerts.Delivery) int64 { return d.ID })
 	return page, err

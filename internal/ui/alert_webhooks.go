@@ -26,6 +26,9 @@ func (h *handler) webhookIn(find alertFinder) func(echo.Context) (placedWebhook,
 			return w, err
 		}
 		w.Webhook, err = h.Alerts.Webhook(c.Request().Context(), actor(c), w.place.Owner, pathID(c))
+		if viewingAs(c) {
+			w.Conceal()
+		}
 		return w, err
 	}
 }

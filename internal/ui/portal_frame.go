@@ -46,6 +46,9 @@ func (h *handler) inPortal(p access.Permission) echo.MiddlewareFunc {
 	}
 }
 
+// viewingAs reports whether the owner behind inPortal is really a member of staff.
+func viewingAs(c echo.Context) bool { return c.Get(viewingAsKey) != nil }
+
 // portalAccount is the account of a page behind inPortal, with the frame that its pages share.
 type portalAccount struct {
 	accounts.Account

@@ -96,6 +96,13 @@ func TestPrivacyOfEveryRoute(t *testing.T) {
 		require.True(t, found, page)
 		assert.Equal(t, want, got, page)
 	}
+	must(s.Store.Pool.Exec(t.Context(), "UPDATE webhooks SET url = 'https://hooks.example.com/ownersonly'"))
+	for _, page := range []string{"", "/webhooks/1/edit", "/webhooks/1/unsubscribe"} {
+		assert.Contains(t, owner.get("/portal/acme/alerts"+page).Body.String(), "ownersonly", page)
+		for _, v := range []*visitor{reader, viewer} {
+			assert.NotContains(t, v.get("/portal/acme/alerts"+page).Body.String(), "ownersonly", page)
+		}
+	}
 	assert.Contains(t, owner.get("/portal/acme/bursts").text(), "Not this month.")
 	visits := func() int {
 		return strings.Count(viewer.get("/accounts/acme/timeline").text(), "Portal viewed as a partner Test viewer")

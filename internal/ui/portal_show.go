@@ -1,7 +1,9 @@
 package ui
 
 import (
+	"net"
 	"net/http"
+	"net/url"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
@@ -47,6 +49,8 @@ func (h *handler) portalOverview(view func(views.Portal, views.PortalOverviewPag
 
 func (h *handler) portalLimits(c echo.Context, p portalAccount) (err error) {
 	page := &views.PortalLimitsPage{Query: search(c), CheckURL: h.CheckURL, KeySources: h.KeySources}
+	host := (&url.URL{Host: c.Request().Host}).Hostname()
+	page.Local = host == "localhost" || net.ParseIP(host).IsLoopback()
 	if page.Costs, err = h.Portal.Costs(c.Request().Context(), actor(c), &p.Account); err != nil {
 		return err
 	}
