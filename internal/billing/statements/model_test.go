@@ -179,7 +179,7 @@ func (m *model) charges(p *month) (base, gifts, overage *big.Rat) {
 		if i+1 < len(m.stints) {
 			until = m.stints[i+1].since
 		}
-		from, to := slices.MaxFunc([]time.Time{p.start, s.since}, time.Time.Compare), slices.MinFunc([]time.Time{p.end, until, m.end}, time.Time.Compare)
+		from, to := slices.MaxFunc([]time.Time{p.start, s.since, m.start}, time.Time.Compare), slices.MinFunc([]time.Time{p.end, until, m.end}, time.Time.Compare)
 		if from.Before(to) {
 			base = add(base, m.line(price.Base, big.NewRat(int64(to.Sub(from)), int64(p.whole))))
 		}
@@ -193,7 +193,8 @@ func (m *model) charges(p *month) (base, gifts, overage *big.Rat) {
 		}
 	}
 	for _, g := range m.gifts {
-		if !g.from.Before(p.start) && g.from.Before(p.end) && g.from.Before(m.end) && (g.revoked == nil || !g.revoked.Before(g.from)) {
+		from := slices.MaxFunc([]time.Time{g.from, m.start}, time.Time.Compare)
+		if !from.Before(p.start) && from.Before(p.end) && from.Before(m.end) && g.to.After(from) && (g.revoked == nil || !g.revoked.Before(from)) {
 			gifts = add(gifts, m.line(g.price, big.NewRat(1, 1)))
 		}
 	}

@@ -102,6 +102,10 @@ func (y *year) open(i int) {
 	m := &model{slug: fmt.Sprint("a", i), digits: []int{0, 2, 3}[i%3], offers: y.offers[currency], start: y.clock.Now(), end: never}
 	m.stints = []stint{{pick(y, m.offers...), m.start}}
 	in := y.newRule(m)
+	if i%4 == 1 {
+		m.start = m.start.Add(40*day + y.upTo(20*day)).Truncate(time.Second)
+		in.StartsAt = &m.start
+	}
 	if i%4 == 0 {
 		m.end = m.start.Add(150*day + y.upTo(150*day))
 		in.EndsAt = &m.end
@@ -137,6 +141,10 @@ func (y *year) step() {
 	case roll < 12:
 		y.reprice(pick(y, m.offers...), m.offers[0].prices[0].Currency)
 	case !now.Before(m.end):
+	case now.Before(m.start):
+		if roll < 40 {
+			y.give(m, now)
+		}
 	case roll < 15:
 		must(y.accounts.Put(ctx, admin, m.slug, y.newRule(m)))
 	case roll < 22:
