@@ -554,7 +554,7 @@ func PersonErase(f *Form, p PersonPage) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<p>Their name and email are removed everywhere, and their sessions, links and API tokens end. What they did stays, under “Erased person”. This can't be undone.</p>")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<p>Their name and email are removed everywhere, and their sessions, links and API tokens end. What they did stays, under “Erased person”. This can't be undone.</p><p>Erasing someone also erases any guests who go by their email, marked “email not confirmed”. Erasing such a guest reaches nobody else.</p>")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -9,9 +9,10 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 )
 
-// ChangePassword replaces the password of whoever knows the current one, ends
+// ChangePassword replaces the password of a user who knows the current one, ends
 // their sessions and starts a new one. Guesses count as attempts to sign in.
-func (s *Service) ChangePassword(ctx context.Context, current Credentials, password string) (Session, error) {
+func (s *Service) ChangePassword(ctx context.Context, userID int64, current Credentials, password string) (Session, error) {
+	current.only = userID
 	hash, err := s.hashNew(ctx, password)
 	if err != nil {
 		return Session{}, err

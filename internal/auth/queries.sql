@@ -247,4 +247,13 @@ ORDER BY i.id;
 DELETE FROM invitations WHERE id = @id AND account_id = @account_id RETURNING role;
 
 -- name: InvitationDeleteByEmail :exec
-DELETE FROM invitations WHERE lower(email) = lower(@email);
+-- A guest's are only those of the account that vouched for them.
+DELETE FROM invitations WHERE lower(email) = lower(@email) AND @guest_of::bigint IN (0, account_id);
+
+-- name: MembershipMove :exec
+-- Of two roles in one account, the owner's stays.
+WITH moved AS (
+    DELETE FROM memberships WHERE memberships.user_id = @from_id::bigint RETURNING account_id, role
+)
+INSERT INTO memberships (user_id, account_id, role) SELECT @to_id::bigint, moved.account_id, moved.role FROM moved
+ON CONFLICT (user_id, account_id) DO UPDATE SET role = excluded.role WHERE excluded.role = 'owner';

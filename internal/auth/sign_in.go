@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/netip"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,6 +31,8 @@ type Credentials struct {
 	Password string
 	// Address is the client's IP address, with or without a port.
 	Address string
+	// only, unless 0, is the one user whose password counts.
+	only int64
 }
 
 // SignIn starts a new session. A wrong password and an unknown email take the
@@ -55,7 +58,7 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 	if err != nil {
 		return Session{}, err
 	}
-	row, err := s.holder(ctx, email, in.Password)
+	row, twins, err := s.holder(ctx, email, in)
 	if err != nil {
 		return Session{}, err
 	}
@@ -80,6 +83,9 @@ func (s *Service) withPassword(ctx context.Context, in Credentials, enter func(c
 		if err := store.New(tx).AttemptUncount(ctx, anyEmail); err != nil {
 			return fmt.Errorf("forget attempt: %w", err)
 		}
+		if err := absorb(ctx, tx, current, twins); err != nil {
+			return err
+		}
 		session, err = enter(ctx, tx, userFrom(current))
 		return err
 	})
@@ -92,14 +98,18 @@ func errWrongPassword() error {
 
 // holder returns whoever goes by an email with this password. A user's turn and
 // a guest's are each taken whether or not there is one, so the time tells nothing.
-func (s *Service) holder(ctx context.Context, email, password string) (store.User, error) {
+// With a user come their twins: the guests who have the same password.
+func (s *Service) holder(ctx context.Context, email string, in Credentials) (store.User, []store.User, error) {
 	rows, err := s.queries(ctx).UserListByEmail(ctx, email)
 	if err != nil {
-		return store.User{}, fmt.Errorf("read users: %w", err)
+		return store.User{}, nil, fmt.Errorf("read users: %w", err)
+	}
+	if in.only != 0 {
+		rows = slices.DeleteFunc(rows, func(row store.User) bool { return row.ID != in.only })
 	}
 	guests, err := s.queries(ctx).UserGuestExists(ctx)
 	if err != nil {
-		return store.User{}, fmt.Errorf("look for guests: %w", err)
+		return store.User{}, nil, fmt.Errorf("look for guests: %w", err)
 	}
 	if len(rows) == 0 || rows[0].GuestOf != 0 {
 		rows = append([]store.User{{}}, rows...)
@@ -107,12 +117,17 @@ func (s *Service) holder(ctx context.Context, email, password string) (store.Use
 	if guests && len(rows) == 1 {
 		rows = append(rows, store.User{})
 	}
-	for _, row := range rows {
-		if ok, err := s.hasher.verify(ctx, password, row.PasswordHash); ok || err != nil {
-			return row, err
+	for i, row := range rows {
+		ok, err := s.hasher.verify(ctx, in.Password, row.PasswordHash)
+		if err != nil {
+			return store.User{}, nil, err
+		}
+		if ok {
+			twins, err := s.twinsOf(ctx, row, rows[i+1:], in.Password)
+			return row, twins, err
 		}
 	}
-	return store.User{}, errWrongPassword()
+	return store.User{}, nil, errWrongPassword()
 }
 
 // countAttempt counts before the password is checked, so that parallel guesses

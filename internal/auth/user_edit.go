@@ -65,13 +65,35 @@ func (s *Service) EditUser(ctx context.Context, actor access.Actor, id int64, in
 	})
 }
 
-// EraseUser deactivates a person and removes their name and email for good.
-// What they did stays, under their id.
-func (s *Service) EraseUser(ctx context.Context, actor access.Actor, id int64, handover Handover) (User, error) {
-	return s.rewrite(ctx, actor, id, handover, func(tx *change.Tx, row *store.User) error {
-		*row = store.User{ID: id, Name: erasedName, Role: row.Role, DeactivatedAt: &tx.Now, ErasedAt: &tx.Now}
+// EraseUser deactivates a person and removes their name and email for good, and
+// does so to the guests who go by that email. Erasing a guest reaches nobody
+// else. What they did stays, under their id.
+func (s *Service) EraseUser(ctx context.Context, actor access.Actor, id int64, handover Handover) (user User, err error) {
+	erase := func(tx *change.Tx, row *store.User) error {
+		*row = store.User{ID: row.ID, Name: erasedName, Role: row.Role, DeactivatedAt: &tx.Now, ErasedAt: &tx.Now}
+		return nil
+	}
+	err = s.store.Do(ctx, actor, func(ctx context.Context, _ *change.Tx) error {
+		var old store.User
+		user, err = s.rewrite(ctx, actor, id, handover, func(tx *change.Tx, row *store.User) error {
+			old = *row
+			return erase(tx, row)
+		})
+		if err != nil || old.GuestOf != 0 {
+			return err
+		}
+		guests, err := s.queries(ctx).UserListByEmail(ctx, old.Email)
+		if err != nil {
+			return fmt.Errorf("list guests: %w", err)
+		}
+		for _, guest := range guests {
+			if _, err := s.rewrite(ctx, actor, guest.ID, Handover{}, erase); err != nil {
+				return err
+			}
+		}
 		return nil
 	})
+	return user, err
 }
 
 // rewrite saves what edit makes of a person, with all that follows from it.
@@ -189,7 +211,9 @@ func endAccess(ctx context.Context, tx *change.Tx, old, row store.User) (int, er
 		{row.ErasedAt != nil, func(ctx context.Context, id int64) error {
 			return queries.UserScrub(ctx, store.UserScrubParams{ID: id, Name: erasedName, TokenName: erasedTokenName})
 		}},
-		{row.ErasedAt != nil, func(ctx context.Context, _ int64) error { return queries.InvitationDeleteByEmail(ctx, old.Email) }},
+		{row.ErasedAt != nil, func(ctx context.Context, _ int64) error {
+			return queries.InvitationDeleteByEmail(ctx, store.InvitationDeleteByEmailParams{Email: old.Email, GuestOf: old.GuestOf})
+		}},
 	} {
 		if !step.due {
 			continue

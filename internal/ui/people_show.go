@@ -88,7 +88,7 @@ func (h *handler) profileShow(c echo.Context) error {
 func (h *handler) passwordChange(c echo.Context) error {
 	f, user := posted(c), identity(c).User
 	current := auth.Credentials{Email: user.Email, Password: f.Values.Get("current_password"), Address: c.RealIP()}
-	session, err := h.Auth.ChangePassword(c.Request().Context(), current, f.Values.Get("password"))
+	session, err := h.Auth.ChangePassword(c.Request().Context(), user.ID, current, f.Values.Get("password"))
 	if err != nil {
 		return h.again(c, f, err, views.Profile(f.Form, user))
 	}

@@ -101,11 +101,17 @@ func (q *Queries) InvitationDelete(ctx context.Context, arg InvitationDeletePara
 }
 
 const invitationDeleteByEmail = `-- name: InvitationDeleteByEmail :exec
-DELETE FROM invitations WHERE lower(email) = lower($1)
+DELETE FROM invitations WHERE lower(email) = lower($1) AND $2::bigint IN (0, account_id)
 `
 
-func (q *Queries) InvitationDeleteByEmail(ctx context.Context, email string) error {
-	_, err := q.db.Exec(ctx, invitationDeleteByEmail, email)
+type InvitationDeleteByEmailParams struct {
+	Email   string
+	GuestOf int64
+}
+
+// A guest's are only those of the account that vouched for them.
+func (q *Queries) InvitationDeleteByEmail(ctx context.Context, arg InvitationDeleteByEmailParams) error {
+	_, err := q.db.Exec(ctx, invitationDeleteByEmail, arg.Email, arg.GuestOf)
 	return err
 }
 
@@ -455,6 +461,25 @@ func (q *Queries) MembershipListNamed(ctx context.Context, userID int64) ([]Memb
 		return nil, err
 	}
 	return items, nil
+}
+
+const membershipMove = `-- name: MembershipMove :exec
+WITH moved AS (
+    DELETE FROM memberships WHERE memberships.user_id = $2::bigint RETURNING account_id, role
+)
+INSERT INTO memberships (user_id, account_id, role) SELECT $1::bigint, moved.account_id, moved.role FROM moved
+ON CONFLICT (user_id, account_id) DO UPDATE SET role = excluded.role WHERE excluded.role = 'owner'
+`
+
+type MembershipMoveParams struct {
+	ToID   int64
+	FromID int64
+}
+
+// Of two roles in one account, the owner's stays.
+func (q *Queries) MembershipMove(ctx context.Context, arg MembershipMoveParams) error {
+	_, err := q.db.Exec(ctx, membershipMove, arg.ToID, arg.FromID)
+	return err
 }
 
 const membershipPut = `-- name: MembershipPut :exec
