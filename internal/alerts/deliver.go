@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/headroom/headroom/internal/alerts/store"
 	"github.com/headroom/headroom/internal/alerts/webhook"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/mail"
 	"github.com/headroom/headroom/internal/queue"
 )
@@ -114,10 +114,11 @@ func (s *Service) pack(ctx context.Context, id int64) (p parcel, err error) {
 		p.webhook, err = s.queries(ctx).WebhookGet(ctx, *p.WebhookID)
 		return p, err
 	}
-	people, err := s.Recipients(ctx, access.System(), p.account.ID)
-	if i := slices.IndexFunc(people, func(r Recipient) bool { return r.UserID == *p.UserID }); i >= 0 {
-		p.recipient = &people[i]
+	recipient, err := s.recipient(ctx, access.System(), p.account.ID, *p.UserID)
+	if fault.Is(err, fault.NotFound) {
+		return p, nil
 	}
+	p.recipient = &recipient
 	return p, err
 }
 

@@ -93,6 +93,10 @@ WHERE id = @id;
 SELECT r.user_id, r.name, r.email, r.role::text AS role, r.confirmed, r.events
 FROM alert_recipients r WHERE r.account_id = @account_id ORDER BY r.role = 'manager', r.role, lower(r.name), r.user_id;
 
+-- name: RecipientGet :one
+SELECT r.user_id, r.name, r.email, r.role::text AS role, r.confirmed, r.events
+FROM alert_recipients r WHERE r.account_id = @account_id AND r.user_id = @user_id;
+
 -- name: SubscriptionPut :exec
 INSERT INTO alert_subscriptions (account_id, user_id, events) VALUES (@account_id, @user_id, @events)
 ON CONFLICT (account_id, user_id) DO UPDATE SET events = excluded.events;

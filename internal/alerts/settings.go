@@ -2,9 +2,12 @@ package alerts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/alerts/store"
@@ -98,27 +101,38 @@ func (s *Service) Recipients(ctx context.Context, actor access.Actor, accountID 
 	}
 	list := []Recipient{}
 	for _, row := range rows {
-		r := Recipient{UserID: row.UserID, Name: row.Name, Email: row.Email, Role: row.Role, Confirmed: row.Confirmed}
-		if r.Events = convert[Type](row.Events); row.Events == nil {
-			r.Events = MailTypes()
-		}
-		if r.Role != Manager || actor.Can(access.Read) {
+		if r := recipientFrom(row); r.shownTo(actor) {
 			list = append(list, r)
 		}
 	}
 	return list, nil
 }
 
+func recipientFrom(row store.RecipientListRow) Recipient {
+	r := Recipient{UserID: row.UserID, Name: row.Name, Email: row.Email, Role: row.Role, Confirmed: row.Confirmed}
+	if r.Events = convert[Type](row.Events); row.Events == nil {
+		r.Events = MailTypes()
+	}
+	return r
+}
+
+func (r Recipient) shownTo(actor access.Actor) bool {
+	return r.Role != Manager || actor.Can(access.Read)
+}
+
 func (s *Service) recipient(ctx context.Context, actor access.Actor, accountID, userID int64) (Recipient, error) {
-	list, err := s.Recipients(ctx, actor, accountID)
-	if err != nil {
+	if err := actor.RequireOn(access.Read, accountID); err != nil {
 		return Recipient{}, err
 	}
-	i := slices.IndexFunc(list, func(r Recipient) bool { return r.UserID == userID })
-	if i < 0 {
+	row, err := s.queries(ctx).RecipientGet(ctx, store.RecipientGetParams{AccountID: accountID, UserID: userID})
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return Recipient{}, fmt.Errorf("read recipient: %w", err)
+	}
+	r := recipientFrom(store.RecipientListRow(row))
+	if err != nil || !r.shownTo(actor) {
 		return Recipient{}, fault.New(fault.NotFound, "That person gets no email about this account.")
 	}
-	return list[i], nil
+	return r, nil
 }
 
 // subscribing lets everyone choose their own emails, but not through a token that only reads.

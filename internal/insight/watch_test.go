@@ -23,14 +23,16 @@ import (
 
 // watcher returns a function that starts three new nodes, lets each take a step
 // at once, and lists the new events as "account type threshold".
-func (f fixture) watcher() func() []string {
+func (f fixture) watcher() func() []string { return f.pacedWatcher(0) }
+
+func (f fixture) pacedWatcher(gap time.Duration) func() []string {
 	var seen int
 	return func() []string {
 		var nodes errgroup.Group
 		for range 3 {
 			nodes.Go(func() error {
 				jobs := queue.New(f.store)
-				return watch.New(f.store, f.Service, alerts.New(f.store, jobs, mail.New(jobs, nil, "", ""), alerts.Config{})).Step(f.t.Context())
+				return watch.New(f.store, f.Service, alerts.New(f.store, jobs, mail.New(jobs, nil, "", ""), alerts.Config{})).Step(f.t.Context(), gap)
 			})
 		}
 		require.NoError(f.t, nodes.Wait())
@@ -155,4 +157,17 @@ func TestGrantsKeysAndRequestsAreRaisedOnTime(t *testing.T) {
 	require.NoError(t, f.store.Pool.QueryRow(ctx, "SELECT json_agg(data)::text FROM alert_events").Scan(&data))
 	assert.Contains(t, data, "Not this week")
 	assert.NotRegexp(t, "private|a test", data)
+}
+
+func TestNodesShareOneSweepPerInterval(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.plan("small", quotaOf(1000))
+	acme, news := f.account("acme", "small"), f.pacedWatcher(5*time.Second)
+	assert.Empty(t, news())
+	f.clock.Advance(4 * time.Second)
+	f.post(used(acme, 850))
+	assert.Empty(t, news(), "another node has just swept")
+	f.clock.Advance(time.Second)
+	assert.Contains(t, news(), "acme quota.threshold 80")
 }

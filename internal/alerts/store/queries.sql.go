@@ -360,6 +360,39 @@ func (q *Queries) OwnerLock(ctx context.Context, owner int64) error {
 	return err
 }
 
+const recipientGet = `-- name: RecipientGet :one
+SELECT r.user_id, r.name, r.email, r.role::text AS role, r.confirmed, r.events
+FROM alert_recipients r WHERE r.account_id = $1 AND r.user_id = $2
+`
+
+type RecipientGetParams struct {
+	AccountID int64
+	UserID    int64
+}
+
+type RecipientGetRow struct {
+	UserID    int64
+	Name      string
+	Email     string
+	Role      string
+	Confirmed bool
+	Events    []string
+}
+
+func (q *Queries) RecipientGet(ctx context.Context, arg RecipientGetParams) (RecipientGetRow, error) {
+	row := q.db.QueryRow(ctx, recipientGet, arg.AccountID, arg.UserID)
+	var i RecipientGetRow
+	err := row.Scan(
+		&i.UserID,
+		&i.Name,
+		&i.Email,
+		&i.Role,
+		&i.Confirmed,
+		&i.Events,
+	)
+	return i, err
+}
+
 const recipientList = `-- name: RecipientList :many
 SELECT r.user_id, r.name, r.email, r.role::text AS role, r.confirmed, r.events
 FROM alert_recipients r WHERE r.account_id = $1 ORDER BY r.role = 'manager', r.role, lower(r.name), r.user_id

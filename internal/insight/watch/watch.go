@@ -25,6 +25,8 @@ import (
 
 const (
 	interval = 5 * time.Second
+	// sweepGap is just under the interval, so that a lone node never skips its turn.
+	sweepGap = interval - interval/10
 	// stepTimeout ends a step whose connection has gone silent.
 	stepTimeout = 2 * time.Minute
 	// overlap covers the time between a row's stamp and its commit.
@@ -49,14 +51,17 @@ func New(store *change.Store, outlooks *insight.Service, raiser *alerts.Service)
 
 // Run takes a Step every few seconds until ctx ends. Every node may run it.
 func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
-	insight.Repeat(ctx, logger, interval, stepTimeout, "Alerts wait until this passes.", s.Step)
+	insight.Repeat(ctx, logger, interval, stepTimeout, "Alerts wait until this passes.", func(ctx context.Context) error {
+		return s.Step(ctx, sweepGap)
+	})
 }
 
 // Step raises what is due. Of several nodes that call it at once, one does the
 // work and the others return. It leaves what takes longer than a few seconds to the next.
-func (s *Service) Step(ctx context.Context) error {
+// It makes no sweep within gap of any node's last, so more nodes make no more sweeps.
+func (s *Service) Step(ctx context.Context, gap time.Duration) error {
 	began := time.Now()
-	if err := s.alone(ctx, s.sweep); err != nil {
+	if err := s.alone(ctx, func(ctx context.Context, tx *change.Tx) error { return s.sweep(ctx, tx, gap) }); err != nil {
 		return fmt.Errorf("find the causes of alerts: %w", err)
 	}
 	for more := true; more; {
@@ -97,7 +102,7 @@ type sweeper struct {
 	first bool
 }
 
-func (s *Service) sweep(ctx context.Context, tx *change.Tx) error {
+func (s *Service) sweep(ctx context.Context, tx *change.Tx, gap time.Duration) error {
 	w := sweeper{Queries: store.New(tx), now: tx.Now}
 	version, err := change.Version(ctx, tx)
 	if err != nil {
@@ -108,6 +113,9 @@ func (s *Service) sweep(ctx context.Context, tx *change.Tx) error {
 		last = store.WatchGetRow{BeganAt: w.now.Add(-overlap), SweptAt: w.now, PolicyVersion: version}
 	} else if err != nil {
 		return err
+	}
+	if age := w.now.Sub(last.SweptAt); age > 0 && age < gap {
+		return nil
 	}
 	// A clock that has stepped back must hide nothing.
 	w.began, w.since = last.BeganAt, w.now.Add(-overlap-max(0, w.now.Sub(last.SweptAt)))
