@@ -94,6 +94,13 @@ func (e *Enforcer) Usage(ctx context.Context, secret string, d *Decision) Usage 
 // AccountUsage is Usage for a whole account, also one that is suspended or
 // closed. It leaves out what belongs to single keys.
 func (e *Enforcer) AccountUsage(ctx context.Context, actor access.Actor, accountID int64) (Usage, error) {
+	u, err := e.usageByID(ctx, actor, accountID, 0)
+	u.Limits = slices.DeleteFunc(u.Limits, func(l LimitUsage) bool { return l.Scope == plans.ScopeKey })
+	return u, err
+}
+
+// usageByID peeks as a key would, whether or not it may be used, and without its cap.
+func (e *Enforcer) usageByID(ctx context.Context, actor access.Actor, accountID, keyID int64) (Usage, error) {
 	if err := actor.RequireOn(access.Read, accountID); err != nil {
 		return Usage{}, err
 	}
@@ -103,7 +110,7 @@ func (e *Enforcer) AccountUsage(ctx context.Context, actor access.Actor, account
 	}
 	c := e.newCheck()
 	defer checks.Put(c)
-	c.key = policy.Key{Account: account, Until: policy.Never}
+	c.key = policy.Key{ID: keyID, Account: account, Until: policy.Never}
 	var d Decision
 	reason := c.peek(ctx, &d, func() client.Reason {
 		c.prepare(counters.Peek, &d)
@@ -112,9 +119,7 @@ func (e *Enforcer) AccountUsage(ctx context.Context, actor access.Actor, account
 	if reason != "" {
 		return Usage{}, errUnavailable
 	}
-	u := c.usage(&d)
-	u.Limits = slices.DeleteFunc(u.Limits, func(l LimitUsage) bool { return l.Scope == plans.ScopeKey })
-	return u, nil
+	return c.usage(&d), nil
 }
 
 func (c *check) poll(d *Decision) client.Reason {

@@ -26,6 +26,9 @@ var billingArea = area{
 		"/accounts/:slug/adjustments":  billers,
 		"/portal/:slug/statements":     members,
 		"/portal/:slug/statements/:id": members,
+
+		"/portal/:slug/statements/:id/download.csv":  members,
+		"/portal/:slug/statements/:id/download.xlsx": members,
 	},
 	fill: func(s *site) {
 		ctx := s.t.Context()

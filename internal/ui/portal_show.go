@@ -43,6 +43,9 @@ func (h *handler) portalOverview(view func(views.Portal, views.PortalOverviewPag
 			return err
 		}
 		page.Meters = h.meters(c, p.Account, &page.Terms)
+		if err := h.meterKey(c, p.ID, &page.Meters); err != nil {
+			return err
+		}
 		return h.show(c, view(p.frame, page))
 	}
 }

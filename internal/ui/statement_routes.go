@@ -1,5 +1,7 @@
 package ui
 
+import "github.com/headroom/headroom/internal/sheet/table"
+
 func (h *handler) routeStatements(g guards) {
 	g.staff.get("/billing", h.monthEnd)
 	g.staff.get("/billing/statements", h.statementList)
@@ -10,4 +12,7 @@ func (h *handler) routeStatements(g guards) {
 
 	g.members.get("/portal/:slug/statements", of(h.portalAccount, h.portalStatements))
 	g.members.get("/portal/:slug/statements/:id", of(h.portalAccount, h.portalStatement))
+	for _, format := range table.Formats() {
+		g.members.get("/portal/:slug/statements/:id/download."+string(format), of(h.portalAccount, h.portalStatementDownload(format)))
+	}
 }
