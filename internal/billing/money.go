@@ -1,6 +1,7 @@
 package billing
 
 import (
+	"cmp"
 	"fmt"
 	"math/big"
 	"strings"
@@ -30,13 +31,16 @@ func charge(price string, quantity *big.Rat, code string) (string, error) {
 }
 
 // SumIn adds amounts that need no rounding, and writes the sum with exactly the
-// currency's decimals. An empty amount is zero.
+// currency's decimals. An empty amount is zero. Amounts come from this package,
+// from numeric columns or from checked input, so any other text is a bug, and
+// panics rather than being billed as nothing.
 func SumIn(code string, amounts ...string) string {
 	var total, term big.Rat
 	for _, amount := range amounts {
-		if _, ok := term.SetString(amount); ok {
-			total.Add(&total, &term)
+		if _, ok := term.SetString(cmp.Or(amount, "0")); !ok {
+			panic(fmt.Sprintf("billing: the amount %q is no decimal", amount))
 		}
+		total.Add(&total, &term)
 	}
 	return total.FloatString(MinorDigits(code))
 }

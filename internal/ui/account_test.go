@@ -47,7 +47,7 @@ func TestAccountsListSaysHowEachStands(t *testing.T) {
 	}
 	assert.Contains(t, viewer.get("/accounts/over").text(), "Overage so far $2.50 for 250 units")
 	assert.Contains(t, viewer.get("/accounts/fast").text(), "Over a rate limit rate_limited 1 1")
-	assert.Contains(t, viewer.get("/billing/periods").text(), "Over Pro 10 Mar – 10 Apr Berlin · open 1,000 0 250 $499.00 $0.00 $2.50 $501.50")
+	assert.Contains(t, viewer.get("/billing/periods").text(), "Over Pro 10 Mar to 10 Apr 2027 Berlin · open 1,000 0 250 $499.00 $0.00 $2.50 $501.50")
 }
 
 func TestAccountsListSearchesAndPagesInAFixedNumberOfQueries(t *testing.T) {

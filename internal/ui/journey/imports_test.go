@@ -51,7 +51,7 @@ func TestMovingIn(t *testing.T) {
 
 	b.upload("CSV file", "partners.csv", file("2027-02-01"))
 	b.press("Preview")
-	assert.Contains(t, b.text(), "Acme New acme pro 1 Mar to 1 Apr 2027 (UTC) 1 41,200")
+	assert.Contains(t, b.text(), "Acme New acme pro 1 Mar to 31 Mar 2027 (UTC) 1 41,200")
 	assert.Equal(t, http.StatusUnauthorized, node.Ping(t, secret).Status)
 	b.press("Import")
 	assert.Contains(t, b.text(), "Moved in 1 account, 1 key and 41,200 units of usage.")
