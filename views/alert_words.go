@@ -97,16 +97,16 @@ func thresholdWords(percents []int32) string {
 	if len(percents) == 0 {
 		return "No alert goes out as the allowance is used up."
 	}
-	var text string
+	var text strings.Builder
 	for i, p := range percents {
 		if i == len(percents)-1 && i > 0 {
-			text += " and "
+			text.WriteString(" and ")
 		} else if i > 0 {
-			text += ", "
+			text.WriteString(", ")
 		}
-		text += strconv.Itoa(int(p)) + "%"
+		text.WriteString(strconv.Itoa(int(p)) + "%")
 	}
-	return "An alert goes out when " + text + " of the allowance is used."
+	return "An alert goes out when " + text.String() + " of the allowance is used."
 }
 
 func deliveryName(d alerts.Delivery) string {

@@ -64,10 +64,10 @@ func largest(n int, size func(int) int64) (order []int) {
 }
 
 func strandName(s series.Strand) string {
-	switch {
-	case s.Reason == "":
+	switch s.Reason {
+	case "":
 		return s.Name
-	case s.Reason == client.RateLimited:
+	case client.RateLimited:
 		return "Over the “" + s.Limit + "” limit"
 	default:
 		return cmp.Or(reasonWords[s.Reason], "Other")

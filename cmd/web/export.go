@@ -25,8 +25,9 @@ type destination struct {
 
 // write leaves a whole file, or what was there before.
 func (d destination) write(write func(table.Format, io.Writer) error) error {
-	format, named := table.FormatOf(d.Output)
+	format, _ := table.FormatOf(d.Output)
 	if d.Format != "" {
+		var named bool
 		if format, named = table.FormatOf("." + strings.TrimSpace(d.Format)); !named {
 			return fmt.Errorf("--format must be csv or xlsx, not %q", d.Format)
 		}

@@ -29,7 +29,9 @@ func must[T any](value T, err error) T {
 }
 
 // Seal returns other bytes at each call.
-func (b Box) Seal(secret []byte) []byte { return b.aead.Seal(nil, nil, secret, nil) }
+func (b Box) Seal(secret []byte) []byte {
+	return b.aead.Seal(nil, nil, secret, nil) //nolint:gosec // This AEAD draws its own random nonce, and takes none.
+}
 
 // Open returns what was sealed.
 func (b Box) Open(sealed []byte) ([]byte, error) {

@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/views"
 )
 
-const webhookSecretShownOnce = "The form was sent twice, and made one secret. It can't be shown again: if you missed it, rotate the secret."
+const webhookFormSentTwice = "The form was sent twice, and made one secret. It can't be shown again: if you missed it, rotate the secret."
 
 // placedWebhook is a webhook with the pages that it belongs to.
 type placedWebhook struct {
@@ -63,7 +63,7 @@ func (h *handler) webhookCreate(c echo.Context, place views.AlertPlace) error {
 	})
 	switch {
 	case errors.Is(err, errRepeated):
-		return done(c, place.Path, webhookSecretShownOnce)
+		return done(c, place.Path, webhookFormSentTwice)
 	case err != nil:
 		return h.again(c, f, err, views.WebhookNew(f.Form, place))
 	default:
@@ -111,7 +111,7 @@ func (h *handler) webhookRotate(c echo.Context, w placedWebhook) error {
 		return err
 	})
 	if errors.Is(err, errRepeated) {
-		return done(c, w.place.Path, webhookSecretShownOnce)
+		return done(c, w.place.Path, webhookFormSentTwice)
 	} else if err != nil {
 		return err
 	}

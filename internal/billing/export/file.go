@@ -84,7 +84,7 @@ var (
 		{Name: "account_name", Cell: func(r *line) table.Cell { return table.Text(r.AccountName) }},
 		{Name: "time_zone", Cell: func(r *line) table.Cell { return table.Text(r.TimeZone) }},
 		{Name: "line", Cell: func(r *line) table.Cell { return table.Int(int64(r.Position)) }},
-		{Name: "kind", Cell: func(r *line) table.Cell { return table.Text(string(r.Line.Kind)) }},
+		{Name: "kind", Cell: func(r *line) table.Cell { return table.Text(string(r.Kind)) }},
 		{Name: "description", Cell: func(r *line) table.Cell { return table.Text(r.Description) }},
 		{Name: "from", Cell: func(r *line) table.Cell { return table.Time(r.From.In(r.zone)) }},
 		{Name: "to", Cell: func(r *line) table.Cell { return table.Time(r.To.In(r.zone)) }},

@@ -37,15 +37,15 @@ func TestAdjustmentsAreChecked(t *testing.T) {
 	}
 	_, err := f.Adjust(ctx, access.Actor{Role: access.Manager}, "acme", input{Kind: "credit", Amount: "1", Reason: "r"})
 	assert.True(t, fault.Is(err, fault.Forbidden))
-	assert.Empty(t, f.adjustments("acme"))
+	assert.Empty(t, f.acmeAdjustments())
 
 	made := must(f.Adjust(ctx, access.Actor{Role: access.Billing}, "acme", input{Kind: " Credit", Amount: " 150.500 ", Reason: " Outage "}))
-	assert.Equal(t, []statements.Adjustment{made}, f.adjustments("acme"))
+	assert.Equal(t, []statements.Adjustment{made}, f.acmeAdjustments())
 	f.freezeAt("2027-04-02T00:00:00Z")
 	march := f.statements("acme")[0]
 	assert.Equal(t, "Credit for 1 Mar to 31 Mar 2027: Outage | 1 | -150.50", described(march)[1])
 	assert.Equal(t, "-50.50", march.TotalAmount)
-	assert.Equal(t, &march.ID, f.adjustments("acme")[0].StatementID)
+	assert.Equal(t, &march.ID, f.acmeAdjustments()[0].StatementID)
 }
 
 func TestACreditFixesTheAccountsCurrency(t *testing.T) {

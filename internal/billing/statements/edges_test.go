@@ -126,7 +126,7 @@ func TestUsageUnderAStartOutsideTheCalendarIsStated(t *testing.T) {
 	f.post(stray)
 	f.freezeAt("2027-05-02T00:00:00Z")
 	assert.Equal(t, []string{"100.00", "101.50"}, f.totals("acme"))
-	assert.Len(t, f.adjustments("acme"), 2)
+	assert.Len(t, f.acmeAdjustments(), 2)
 }
 
 func TestUsageOfAPeriodThatWaitsIsNoWorkUntilItIsDue(t *testing.T) {

@@ -121,9 +121,9 @@ func (f fixture) totals(slug string) (totals []string) {
 	return totals
 }
 
-func (f fixture) adjustments(slug string) []statements.Adjustment {
+func (f fixture) acmeAdjustments() []statements.Adjustment {
 	f.t.Helper()
-	page, _, err := f.Adjustments(f.t.Context(), admin, statements.AdjustmentFilter{Account: slug}, "", 0)
+	page, _, err := f.Adjustments(f.t.Context(), admin, statements.AdjustmentFilter{Account: "acme"}, "", 0)
 	require.NoError(f.t, err)
 	return page
 }

@@ -119,7 +119,7 @@ func TestUsageThatComesWithCatchingUpIsOnTheStatement(t *testing.T) {
 		return nil
 	}))
 	assert.Equal(t, []string{"105.00"}, f.totals("acme"))
-	assert.Empty(t, f.adjustments("acme"))
+	assert.Empty(t, f.acmeAdjustments())
 }
 
 func TestAFlushThatRacesTheFreezeBecomesAnAdjustment(t *testing.T) {
@@ -135,7 +135,7 @@ func TestAFlushThatRacesTheFreezeBecomesAnAdjustment(t *testing.T) {
 	assert.EqualValues(t, 600, f.statements("acme")[0].Units)
 
 	f.freezeAt("2027-04-01T02:00:02Z")
-	late := f.adjustments("acme")
+	late := f.acmeAdjustments()
 	require.Len(t, late, 1)
 	assert.Equal(t, "400 included, 200 overage units", late[0].Summary())
 	assert.Equal(t, "2.00", late[0].Amount)

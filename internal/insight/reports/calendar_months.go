@@ -28,7 +28,7 @@ var CalendarMonths = &Report[MonthUse, AccountMonth]{
 		{Name: "overage", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Overage) }},
 		{Name: "unbilled", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Unbilled) }},
 	},
-	rowColumns: []table.Column[AccountMonth]{
+	rowColumns: []table.Column[AccountMonth]{ //nolint:dupl // Lists of different columns share only their shape.
 		{Name: "month", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.Month) }},
 		{Name: "account", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.Account) }},
 		{Name: "account_name", Cell: func(r *AccountMonth) table.Cell { return table.Text(r.AccountName) }},

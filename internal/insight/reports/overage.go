@@ -28,7 +28,7 @@ var Overage = &Report[OverageMonth, AccountOverage]{
 		{Name: "units", Cell: func(r *OverageMonth) table.Cell { return table.Int(r.Units) }},
 		{Name: "amount", Cell: func(r *OverageMonth) table.Cell { return table.Decimal(r.Amount) }},
 	},
-	rowColumns: []table.Column[AccountOverage]{
+	rowColumns: []table.Column[AccountOverage]{ //nolint:dupl // Lists of different columns share only their shape.
 		{Name: "month", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Month) }},
 		{Name: "account", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.Account) }},
 		{Name: "account_name", Cell: func(r *AccountOverage) table.Cell { return table.Text(r.AccountName) }},
