@@ -26,6 +26,7 @@ var wording = map[string]string{
 	validation.MsgExpectedArray:           "must be a list",
 	validation.MsgExpectedObject:          "must be an object",
 	validation.MsgExpectedRFC3339DateTime: timeAdvice,
+	validation.MsgExpectedBase64String:    "must be in base64",
 
 	fmt.Sprintf(validation.MsgExpectedMaximumNumber, float64(maxInteger)):  "is too large",
 	fmt.Sprintf(validation.MsgExpectedMinimumNumber, float64(-maxInteger)): "is too small",
