@@ -17,7 +17,7 @@ import (
 // Trial is the box that shows which rule and cost a URL gets.
 type Trial struct {
 	Form  *Form
-	Plans []plans.Listed
+	Plans []plans.Plan
 	// Quote is nil until a URL is given.
 	Quote *policy.Quote
 }

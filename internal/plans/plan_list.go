@@ -44,8 +44,8 @@ type Listed struct {
 	Accounts int64 `json:"accounts"`
 }
 
-// List returns a page of plans by slug, and the next page's cursor or "".
-func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (page []Listed, next string, err error) {
+// Page returns a page of plans by slug, and the next page's cursor or "".
+func (s *Service) Page(ctx context.Context, actor access.Actor, filter Filter) (page []Plan, next string, err error) {
 	if err := actor.Require(access.Read); err != nil {
 		return nil, "", err
 	}
@@ -60,16 +60,25 @@ func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (
 		return nil, "", fmt.Errorf("list plans: %w", err)
 	}
 	if len(ids) == 0 {
-		return []Listed{}, "", nil
+		return nil, "", nil
 	}
-	plans, err := Load(ctx, db, ids)
-	if err != nil {
-		return nil, "", err
+	if page, err = Load(ctx, db, ids); len(page) > limit {
+		page, next = page[:limit], page[limit-1].Slug
 	}
-	if len(plans) > limit {
-		plans, next = plans[:limit], plans[limit-1].Slug
+	return page, next, err
+}
+
+// List is Page with each plan's accounts counted, which reads an entry for every account.
+func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (page []Listed, next string, err error) {
+	plans, next, err := s.Page(ctx, actor, filter)
+	if err != nil || len(plans) == 0 {
+		return []Listed{}, "", err
 	}
-	rows, err := store.New(db).PlanCountAccounts(ctx, store.PlanCountAccountsParams{Ids: ids, Now: s.store.Now()})
+	ids := make([]int64, len(plans))
+	for i := range plans {
+		ids[i] = plans[i].ID
+	}
+	rows, err := store.New(s.store.DB(ctx)).PlanCountAccounts(ctx, store.PlanCountAccountsParams{Ids: ids, Now: s.store.Now()})
 	if err != nil {
 		return nil, "", fmt.Errorf("count accounts by plan: %w", err)
 	}

@@ -28,7 +28,7 @@ func (h *handler) endpointList(c echo.Context) error {
 	found := catalog.Matching(list.Query)
 	list.Matching = len(found)
 	list.Endpoints, list.Paging = numberedPage(c, found)
-	if list.Trial.Plans, _, err = h.Plans.List(ctx, actor(c), plans.Filter{Limit: plans.MaxPageSize}); err != nil {
+	if list.Trial.Plans, _, err = h.Plans.Page(ctx, actor(c), plans.Filter{Limit: plans.MaxPageSize}); err != nil {
 		return err
 	}
 	f := form{views.NewForm(c.QueryParams())}
