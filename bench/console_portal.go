@@ -44,7 +44,7 @@ func (c *company) seedLargeAccount(ctx context.Context) error {
 		return err
 	}
 	now := c.store.Now()
-	calls := func(each func(*usage.Entry)) error {
+	calls := func(each func(*usage.Entry)) {
 		for n := range largeDays * len(keyIDs) {
 			at := now.Add(-time.Duration(n) * (day / time.Duration(len(keyIDs))))
 			origin := usage.Origin{
@@ -57,9 +57,11 @@ func (c *company) seedLargeAccount(ctx context.Context) error {
 				each(&usage.Entry{Origin: origin, Calls: 1})
 			}
 		}
-		return nil
 	}
-	if err := pgx.BeginFunc(ctx, c.store.Pool, func(tx pgx.Tx) error { return usage.Post(ctx, tx, now, calls) }); err != nil {
+	err = pgx.BeginFunc(ctx, c.store.Pool, func(tx pgx.Tx) error {
+		return usage.Post(ctx, tx, now, func(each func(*usage.Entry)) error { calls(each); return nil })
+	})
+	if err != nil {
 		return err
 	}
 	return series.New(c.store).RollUp(ctx)
