@@ -58,4 +58,7 @@ func TestABackupOfAServerRestoresToPrivateStoresAndBack(t *testing.T) {
 	node = stores.Serve(t)
 	assert.Equal(t, "968", node.Ping(t, key).Header.Get("X-Quota-Remaining"))
 	node.Partner(t, "newcomer", roomyPlan)
+	var id int64
+	require.NoError(t, stores.Pool.QueryRow(t.Context(), "SELECT id FROM accounts WHERE slug = 'newcomer'").Scan(&id))
+	assert.Greater(t, id, int64(1e9), "an account from after the backup may have had a lower id")
 }

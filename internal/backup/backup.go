@@ -17,6 +17,11 @@ import (
 	"github.com/headroom/headroom/internal/postgres"
 )
 
+// skipIDs passes over the ids that were given out after the backup. Usage that
+// still waits in Redis may name them, and must not land on new records.
+const skipIDs = `SELECT setval(s, nextval(s) + 1000000000)
+FROM unnest(ARRAY['accounts', 'keys', 'grants', 'endpoints', 'plan_prices']) t, pg_get_serial_sequence(t, 'id') s`
+
 // Save writes the database at url to a new file that only its owner can read.
 // The file appears whole or not at all.
 func Save(ctx context.Context, url, path string) error {
@@ -65,6 +70,9 @@ func Restore(ctx context.Context, url, path string) error {
 	// The user who restores owns everything, so the first one's roles need not exist.
 	if err := run(ctx, pool, url, file, nil, "pg_restore", "--single-transaction", "--no-owner", "--no-privileges", "--no-comments"); err != nil {
 		return err
+	}
+	if _, err := pool.Exec(ctx, skipIDs); err != nil {
+		return fmt.Errorf("the backup is restored, but its ids were not moved on, so restore it again: %w", err)
 	}
 	// A dump has no statistics, and without them the first pages would be slow.
 	if _, err := pool.Exec(ctx, "ANALYZE"); err != nil {

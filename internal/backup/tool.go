@@ -51,6 +51,9 @@ func forLibpq(address string) (string, error) {
 		u.User = url.User(u.User.Username())
 	}
 	options := u.Query()
+	if options.Has("sslpassword") {
+		return "", errors.New("sslpassword would show on the command line of Postgres's tools: use a client key without a passphrase, or a service file")
+	}
 	maps.DeleteFunc(options, func(name string, _ []string) bool {
 		return name == "password" || name == "default_query_exec_mode" || strings.HasPrefix(name, "pool_") || strings.HasSuffix(name, "_cache_capacity")
 	})
