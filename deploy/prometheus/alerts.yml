@@ -10,6 +10,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer scrapes."
           runbook: docs/runbook.md#headroomnodedown
+      - alert: HeadroomAllNodesDown
+        expr: absent(up{job="headroom"} == 1)
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No node answers scrapes.
+          runbook: docs/runbook.md#headroomallnodesdown
       - alert: HeadroomDegraded
         expr: increase(headroom_degraded_seconds_total[2m]) > 20
         labels: {severity: critical}

@@ -114,7 +114,7 @@ FROM (
     SELECT count(*) FILTER (WHERE webhook_id IS NULL) AS email,
            count(*) FILTER (WHERE webhook_id IS NOT NULL AND account_id IS NULL) AS company_webhooks,
            count(*) FILTER (WHERE webhook_id IS NOT NULL AND account_id IS NOT NULL) AS partner_webhooks
-    FROM alert_deliveries WHERE state <> 'delivered' AND attempts > 0 AND attempted_at > $2::timestamptz
+    FROM alert_deliveries WHERE state <> 'delivered' AND NOT manual AND attempts > 0 AND attempted_at > $2::timestamptz
 ) d
 `
 
