@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/pace"
 )
 
 // What each step of stopping may take. With two pools, the proxy's last second
@@ -26,6 +27,10 @@ const (
 	// The flush also gets what the drain leaves, to outlast the locks of a frozen node.
 	flushedWithin = drainTimeout + time.Second + flushTimeout
 )
+
+// busyLag tells a node under load, which flushes every few seconds, from a quiet
+// one, which flushes within 100 ms.
+const busyLag = 300 * time.Millisecond
 
 // Config is what a node is made from.
 type Config struct {
@@ -92,8 +97,9 @@ func (a *App) Run(ctx context.Context) error {
 			}
 		})
 	}
+	paced := pace.While(ctx, func() bool { return a.Enforcer.Health().LedgerLag > busyLag })
 	for _, job := range a.jobs {
-		running.Go(func() { job(ctx) })
+		running.Go(func() { job(paced) })
 	}
 	a.announce()
 

@@ -1,22 +1,40 @@
 -- name: ReviewLock :one
 SELECT pg_try_advisory_xact_lock(hashtext('headroom account reviews'))::boolean;
 
--- A review is pressing if its account is new, has been refused again, has had
--- its policy or any plan changed, or is due by the clock. Those come first, and
--- then the accounts that have only made more calls.
--- name: ReviewListDue :many
-SELECT d.account_id, d.rollups, d.refused_minute, d.pressing::boolean AS pressing
+-- next_detail is the first row of usage detail that is yet to be rolled up, so every rollup moves it.
+-- name: ReviewNews :one
+SELECT policy_version,
+       coalesce((SELECT min(id) FROM usage_details), pg_sequence_last_value('usage_details_id_seq') + 1, 1)::bigint AS next_detail
+FROM install;
+
+-- name: ActivityLastOfBatch :one
+SELECT coalesce(max(b.account_id), 0)::bigint
+FROM (SELECT account_id FROM usage_activity WHERE account_id > @after ORDER BY account_id LIMIT sqlc.arg(most)::bigint) b;
+
+-- Urgency 0 is an account that was refused or changed since its review; 1 is one that
+-- is new, is due by the clock or may have a changed plan; 2 has only made more calls.
+-- Each join repeats the range, so that it reads no more than that part of an index.
+-- name: ReviewFindDue :many
+SELECT d.account_id, d.urgency::smallint AS urgency, coalesce(date_part('epoch', d.reviewed_at), 0)::bigint AS reviewed_at
 FROM (
-    SELECT a.account_id, a.rollups, a.refused_minute, r.reviewed_at, r.rollups AS rollups_seen,
-           (r.account_id IS NULL OR r.due_at <= sqlc.arg(now)::timestamptz OR r.refused_minute <> a.refused_minute
-            OR r.policy_version < greatest(p.version, (SELECT max(l.version) FROM policy_log l WHERE l.kind = 'plan'), 0)) AS pressing
+    SELECT a.account_id, r.reviewed_at, CASE
+        WHEN a.refused_minute <> coalesce(r.refused_minute, 0) OR r.policy_version < p.version THEN 0
+        WHEN r.account_id IS NULL OR r.due_at <= sqlc.arg(now)::timestamptz OR r.policy_version < (
+            SELECT max(l.version) FROM (SELECT version FROM policy_log WHERE kind = 'plan' OFFSET 0) l) THEN 1
+        WHEN r.rollups <> a.rollups THEN 2 END AS urgency
     FROM usage_activity a
-    LEFT JOIN account_reviews r ON r.account_id = a.account_id
-    LEFT JOIN policy_log p ON p.kind = 'account' AND p.id = a.account_id
+    LEFT JOIN account_reviews r ON r.account_id = a.account_id AND r.account_id > sqlc.arg(after)::bigint AND r.account_id <= sqlc.arg(last)::bigint
+    LEFT JOIN policy_log p ON p.kind = 'account' AND p.id = a.account_id AND p.id > sqlc.arg(after)::bigint AND p.id <= sqlc.arg(last)::bigint
+    WHERE a.account_id > sqlc.arg(after)::bigint AND a.account_id <= sqlc.arg(last)::bigint
 ) d
-WHERE d.pressing OR d.rollups_seen <> d.rollups
-ORDER BY d.pressing DESC, d.reviewed_at NULLS FIRST, d.refused_minute DESC
-LIMIT sqlc.arg(most)::bigint;
+WHERE d.urgency IS NOT NULL;
+
+-- Leaves out the accounts whose last review, by another node perhaps, has seen all there is.
+-- name: ReviewListStale :many
+SELECT a.account_id, a.rollups, a.refused_minute FROM usage_activity a
+WHERE a.account_id = ANY (@accounts::bigint[]) AND (
+    SELECT r.rollups = a.rollups AND r.policy_version >= sqlc.arg(policy_version)::bigint AND r.due_at > sqlc.arg(now)::timestamptz
+    FROM account_reviews r WHERE r.account_id = a.account_id) IS NOT TRUE;
 
 -- name: ReviewSave :exec
 INSERT INTO account_reviews (account_id, rollups, refused_minute, policy_version, reviewed_at, due_at)

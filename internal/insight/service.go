@@ -16,6 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/pace"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -25,6 +26,9 @@ type Service struct {
 	accounts *accounts.Service
 	series   *series.Service
 	billing  *billing.Service
+	// reviewing guards due.
+	reviewing sync.Mutex
+	due       worklist
 	// reviewedAt is when this node last found no review due, in Unix seconds.
 	reviewedAt atomic.Int64
 }
@@ -43,28 +47,13 @@ const jobTimeout = 10 * time.Minute
 func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
 	var jobs sync.WaitGroup
 	jobs.Go(func() {
-		Repeat(ctx, logger, 5*time.Second, jobTimeout, "Today may fall behind until this passes.", s.Review)
+		pace.Repeat(ctx, logger, reviewEvery, jobTimeout, "Today may fall behind until this passes.", s.Review)
 	})
 	jobs.Go(func() {
-		Repeat(ctx, logger, 2*time.Second, jobTimeout, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
+		pace.Repeat(ctx, logger, 2*time.Second, jobTimeout, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
 	})
 	jobs.Wait()
 }
 
-// Repeat runs step, with a pause after each run, until ctx ends. It logs the
-// first of a series of failures.
-func Repeat(ctx context.Context, logger *slog.Logger, pause, timeout time.Duration, failure string, step func(context.Context) error) {
-	for failing := false; ctx.Err() == nil; {
-		limited, cancel := context.WithTimeout(ctx, timeout)
-		err := step(limited)
-		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.WarnContext(ctx, failure, "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
-	}
-}
+// Repeat is pace.Repeat.
+var Repeat = pace.Repeat

@@ -59,12 +59,8 @@ func (s *Service) Today(ctx context.Context, actor access.Actor, q Query) (Today
 		return Today{}, err
 	}
 	today := Today{Groups: []Group{}}
-	if now.Sub(time.Unix(s.reviewedAt.Load(), 0)) > staleAfter {
-		left, err := s.reviewSome(ctx)
-		if err != nil {
-			return Today{}, err
-		}
-		today.Behind = left != caughtUp
+	if today.Behind, err = s.helpReview(ctx, now); err != nil {
+		return Today{}, err
 	}
 	rows, err := store.New(s.store.DB(ctx)).ConcernList(ctx, params)
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/billing/statements/store"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/pace"
 )
 
 const (
@@ -18,8 +19,8 @@ const (
 	freezeBatch = 1000
 	// retryAfter is how long an account that failed is left alone.
 	retryAfter = 5 * time.Minute
-	// roundTimeout ends a round whose connection has gone silent. Its batches stand.
-	roundTimeout = 10 * time.Minute
+	// stepTimeout ends a round whose connection has gone silent. Its batches stand.
+	stepTimeout = 10 * time.Minute
 	// maxClockLead is less than a period's wait, so none is frozen before it has ended by both clocks.
 	maxClockLead = time.Hour
 )
@@ -35,22 +36,9 @@ func (s *Service) CheckClockAgainst(own func() time.Time) { s.ownClock = own }
 // Run calls Freeze until ctx ends. It logs the first of a run of failures.
 // Every node may run it.
 func (s *Service) Run(ctx context.Context, logger *slog.Logger, catchUp CatchUp) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	for failing := false; ; {
-		round, cancel := context.WithTimeout(ctx, roundTimeout)
-		err := s.Freeze(round, catchUp)
-		cancel()
-		if err != nil && !failing && ctx.Err() == nil {
-			logger.ErrorContext(ctx, "Statements are held up, and will be tried again.", "error", err)
-		}
-		failing = err != nil
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-	}
+	pace.Repeat(ctx, logger, pollEvery, stepTimeout, "Statements are held up, and will be tried again.", func(ctx context.Context) error {
+		return s.Freeze(ctx, catchUp)
+	})
 }
 
 // Freeze makes an adjustment of all late usage, and a statement of every period
@@ -61,20 +49,21 @@ func (s *Service) Freeze(ctx context.Context, catchUp CatchUp) error {
 	r := &round{Service: s, now: s.store.Now(), catchUp: catchUp}
 	queries := store.New(s.store.DB(ctx))
 	for after := int64(0); ; {
-		ids, err := queries.HintListAccounts(ctx, store.HintListAccountsParams{After: after, Most: freezeBatch})
+		most := pace.Batch(ctx, freezeBatch)
+		ids, err := queries.HintListAccounts(ctx, store.HintListAccountsParams{After: after, Most: int64(most)})
 		if err != nil {
 			return fmt.Errorf("look for late usage: %w", err)
 		}
 		if _, err := r.work(ctx, ids); err != nil {
 			return err
 		}
-		if len(ids) < freezeBatch {
+		if len(ids) < most {
 			break
 		}
 		after = ids[len(ids)-1]
 	}
 	for {
-		ids, err := queries.ScheduleListDue(ctx, store.ScheduleListDueParams{Now: r.now, Most: freezeBatch})
+		ids, err := queries.ScheduleListDue(ctx, store.ScheduleListDueParams{Now: r.now, Most: int64(pace.Batch(ctx, freezeBatch))})
 		if err != nil {
 			return fmt.Errorf("look for periods to freeze: %w", err)
 		}
@@ -114,12 +103,14 @@ func (r *round) work(ctx context.Context, ids []int64) (progressed bool, err err
 		}
 		r.catchUp = nil
 	}
-	err = r.store.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
-		b, err := r.openBatch(ctx, tx, ids)
-		if progressed = len(b.books) > 0; err != nil || !progressed {
-			return err
-		}
-		return b.close(ctx)
+	err = pace.Step(ctx, func() error {
+		return r.store.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
+			b, err := r.openBatch(ctx, tx, ids)
+			if progressed = len(b.books) > 0; err != nil || !progressed {
+				return err
+			}
+			return b.close(ctx)
+		})
 	})
 	switch {
 	case err == nil || ctx.Err() != nil:

@@ -35,7 +35,7 @@ SELECT @run_id, generate_series(sqlc.arg(after)::bigint + 1, sqlc.arg(after)::bi
 
 -- name: RunDeleteUnwanted :exec
 WITH unwanted AS (DELETE FROM report_runs WHERE wanted_at < @before RETURNING id)
-DELETE FROM report_rows WHERE run_id IN (SELECT id FROM unwanted);
+DELETE FROM report_rows WHERE run_id = ANY (ARRAY(SELECT id FROM unwanted));
 
 -- Kind 2 is usage.Overage.
 -- name: OverageListPeriods :many

@@ -10,6 +10,23 @@ import (
 	"time"
 )
 
+const activityLastOfBatch = `-- name: ActivityLastOfBatch :one
+SELECT coalesce(max(b.account_id), 0)::bigint
+FROM (SELECT account_id FROM usage_activity WHERE account_id > $1 ORDER BY account_id LIMIT $2::bigint) b
+`
+
+type ActivityLastOfBatchParams struct {
+	After int64
+	Most  int64
+}
+
+func (q *Queries) ActivityLastOfBatch(ctx context.Context, arg ActivityLastOfBatchParams) (int64, error) {
+	row := q.db.QueryRow(ctx, activityLastOfBatch, arg.After, arg.Most)
+	var column_1 int64
+	err := row.Scan(&column_1)
+	return column_1, err
+}
+
 const concernDelete = `-- name: ConcernDelete :exec
 DELETE FROM account_concerns WHERE account_id = ANY ($1::bigint[])
 `
@@ -160,51 +177,87 @@ func (q *Queries) RecordingList(ctx context.Context, arg RecordingListParams) ([
 	return items, nil
 }
 
-const reviewListDue = `-- name: ReviewListDue :many
-SELECT d.account_id, d.rollups, d.refused_minute, d.pressing::boolean AS pressing
+const reviewFindDue = `-- name: ReviewFindDue :many
+SELECT d.account_id, d.urgency::smallint AS urgency, coalesce(date_part('epoch', d.reviewed_at), 0)::bigint AS reviewed_at
 FROM (
-    SELECT a.account_id, a.rollups, a.refused_minute, r.reviewed_at, r.rollups AS rollups_seen,
-           (r.account_id IS NULL OR r.due_at <= $1::timestamptz OR r.refused_minute <> a.refused_minute
-            OR r.policy_version < greatest(p.version, (SELECT max(l.version) FROM policy_log l WHERE l.kind = 'plan'), 0)) AS pressing
+    SELECT a.account_id, r.reviewed_at, CASE
+        WHEN a.refused_minute <> coalesce(r.refused_minute, 0) OR r.policy_version < p.version THEN 0
+        WHEN r.account_id IS NULL OR r.due_at <= $1::timestamptz OR r.policy_version < (
+            SELECT max(l.version) FROM (SELECT version FROM policy_log WHERE kind = 'plan' OFFSET 0) l) THEN 1
+        WHEN r.rollups <> a.rollups THEN 2 END AS urgency
     FROM usage_activity a
-    LEFT JOIN account_reviews r ON r.account_id = a.account_id
-    LEFT JOIN policy_log p ON p.kind = 'account' AND p.id = a.account_id
+    LEFT JOIN account_reviews r ON r.account_id = a.account_id AND r.account_id > $2::bigint AND r.account_id <= $3::bigint
+    LEFT JOIN policy_log p ON p.kind = 'account' AND p.id = a.account_id AND p.id > $2::bigint AND p.id <= $3::bigint
+    WHERE a.account_id > $2::bigint AND a.account_id <= $3::bigint
 ) d
-WHERE d.pressing OR d.rollups_seen <> d.rollups
-ORDER BY d.pressing DESC, d.reviewed_at NULLS FIRST, d.refused_minute DESC
-LIMIT $2::bigint
+WHERE d.urgency IS NOT NULL
 `
 
-type ReviewListDueParams struct {
-	Now  time.Time
-	Most int64
+type ReviewFindDueParams struct {
+	Now   time.Time
+	After int64
+	Last  int64
 }
 
-type ReviewListDueRow struct {
-	AccountID     int64
-	Rollups       int64
-	RefusedMinute int64
-	Pressing      bool
+type ReviewFindDueRow struct {
+	AccountID  int64
+	Urgency    int16
+	ReviewedAt int64
 }
 
-// A review is pressing if its account is new, has been refused again, has had
-// its policy or any plan changed, or is due by the clock. Those come first, and
-// then the accounts that have only made more calls.
-func (q *Queries) ReviewListDue(ctx context.Context, arg ReviewListDueParams) ([]ReviewListDueRow, error) {
-	rows, err := q.db.Query(ctx, reviewListDue, arg.Now, arg.Most)
+// Urgency 0 is an account that was refused or changed since its review; 1 is one that
+// is new, is due by the clock or may have a changed plan; 2 has only made more calls.
+// Each join repeats the range, so that it reads no more than that part of an index.
+func (q *Queries) ReviewFindDue(ctx context.Context, arg ReviewFindDueParams) ([]ReviewFindDueRow, error) {
+	rows, err := q.db.Query(ctx, reviewFindDue, arg.Now, arg.After, arg.Last)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
-	var items []ReviewListDueRow
+	var items []ReviewFindDueRow
 	for rows.Next() {
-		var i ReviewListDueRow
-		if err := rows.Scan(
-			&i.AccountID,
-			&i.Rollups,
-			&i.RefusedMinute,
-			&i.Pressing,
-		); err != nil {
+		var i ReviewFindDueRow
+		if err := rows.Scan(&i.AccountID, &i.Urgency, &i.ReviewedAt); err != nil {
+			return nil, err
+		}
+		items = append(items, i)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+const reviewListStale = `-- name: ReviewListStale :many
+SELECT a.account_id, a.rollups, a.refused_minute FROM usage_activity a
+WHERE a.account_id = ANY ($1::bigint[]) AND (
+    SELECT r.rollups = a.rollups AND r.policy_version >= $2::bigint AND r.due_at > $3::timestamptz
+    FROM account_reviews r WHERE r.account_id = a.account_id) IS NOT TRUE
+`
+
+type ReviewListStaleParams struct {
+	Accounts      []int64
+	PolicyVersion int64
+	Now           time.Time
+}
+
+type ReviewListStaleRow struct {
+	AccountID     int64
+	Rollups       int64
+	RefusedMinute int64
+}
+
+// Leaves out the accounts whose last review, by another node perhaps, has seen all there is.
+func (q *Queries) ReviewListStale(ctx context.Context, arg ReviewListStaleParams) ([]ReviewListStaleRow, error) {
+	rows, err := q.db.Query(ctx, reviewListStale, arg.Accounts, arg.PolicyVersion, arg.Now)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []ReviewListStaleRow
+	for rows.Next() {
+		var i ReviewListStaleRow
+		if err := rows.Scan(&i.AccountID, &i.Rollups, &i.RefusedMinute); err != nil {
 			return nil, err
 		}
 		items = append(items, i)
@@ -224,6 +277,25 @@ func (q *Queries) ReviewLock(ctx context.Context) (bool, error) {
 	var column_1 bool
 	err := row.Scan(&column_1)
 	return column_1, err
+}
+
+const reviewNews = `-- name: ReviewNews :one
+SELECT policy_version,
+       coalesce((SELECT min(id) FROM usage_details), pg_sequence_last_value('usage_details_id_seq') + 1, 1)::bigint AS next_detail
+FROM install
+`
+
+type ReviewNewsRow struct {
+	PolicyVersion int64
+	NextDetail    int64
+}
+
+// next_detail is the first row of usage detail that is yet to be rolled up, so every rollup moves it.
+func (q *Queries) ReviewNews(ctx context.Context) (ReviewNewsRow, error) {
+	row := q.db.QueryRow(ctx, reviewNews)
+	var i ReviewNewsRow
+	err := row.Scan(&i.PolicyVersion, &i.NextDetail)
+	return i, err
 }
 
 const reviewSave = `-- name: ReviewSave :exec

@@ -240,7 +240,7 @@ func (q *Queries) RunClaim(ctx context.Context, arg RunClaimParams) (RunClaimRow
 
 const runDeleteUnwanted = `-- name: RunDeleteUnwanted :exec
 WITH unwanted AS (DELETE FROM report_runs WHERE wanted_at < $1 RETURNING id)
-DELETE FROM report_rows WHERE run_id IN (SELECT id FROM unwanted)
+DELETE FROM report_rows WHERE run_id = ANY (ARRAY(SELECT id FROM unwanted))
 `
 
 func (q *Queries) RunDeleteUnwanted(ctx context.Context, before time.Time) error {
