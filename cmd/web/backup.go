@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/headroom/headroom/internal/app"
 )
@@ -10,9 +11,16 @@ import (
 type saveBackup struct {
 	File string `arg:"" env:"-" help:"The file to write. It must not exist."`
 	app.Storage
+	app.Redis
 }
 
-func (b *saveBackup) Run(ctx context.Context) error { return say(app.Backup(ctx, b.Storage, b.File)) }
+func (b *saveBackup) Run(ctx context.Context) error {
+	saved, err := app.Backup(ctx, b.Storage, b.Redis, b.File)
+	if err == nil && saved.Warning != "" {
+		fmt.Fprintln(os.Stderr, "headroom: warning:", oneLine(saved.Warning))
+	}
+	return say(saved.Advice, err)
+}
 
 type restoreBackup struct {
 	File string `arg:"" env:"-" help:"A file that backup wrote."`
@@ -23,10 +31,11 @@ func (r *restoreBackup) Run(ctx context.Context) error {
 	return say(app.Restore(ctx, r.Storage, r.File))
 }
 
-// say prints a command's result, unless it failed.
-func say(result string, err error) error {
-	if err == nil {
-		_, err = fmt.Println(result)
-	}
-	return err
+type resetSecretKey struct {
+	app.Storage
+	app.Secret
+}
+
+func (r *resetSecretKey) Run(ctx context.Context) error {
+	return say(app.ResetSecretKey(ctx, r.Storage, r.Secret))
 }

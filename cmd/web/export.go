@@ -3,11 +3,9 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/headroom/headroom/internal/app"
@@ -15,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/insight/reports"
 	"github.com/headroom/headroom/internal/sheet/table"
+	"github.com/headroom/headroom/internal/wholefile"
 )
 
 // destination is where an export goes.
@@ -38,15 +37,7 @@ func (d destination) write(write func(table.Format, io.Writer) error) error {
 	if existing, err := os.Stat(d.Output); err == nil && !existing.Mode().IsRegular() {
 		return fmt.Errorf("--output: %s is no regular file; leave --output out to write to standard output", d.Output)
 	}
-	file, err := os.CreateTemp(filepath.Dir(d.Output), ".headroom-export-*")
-	if err != nil {
-		return fmt.Errorf("--output: %w", err)
-	}
-	defer os.Remove(file.Name())
-	if err := errors.Join(write(format, file), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), d.Output)
+	return wholefile.Replace(d.Output, func(w io.Writer) error { return write(format, w) })
 }
 
 type exportStatements struct {

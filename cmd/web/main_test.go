@@ -2,13 +2,17 @@ package main
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/headroom/headroom/internal/app"
 	"github.com/headroom/headroom/internal/app/apptest"
 	"github.com/headroom/headroom/internal/testenv"
 )
@@ -33,17 +37,57 @@ func admit(t *testing.T, node *apptest.Process, key string, calls int) {
 	}
 }
 
-func TestHelpAndVersion(t *testing.T) {
-	t.Parallel()
-	for want, args := range map[string][]string{
-		"token create":           {},
-		"$HEADROOM_CHECK_LISTEN": {"serve", "--help"},
-		"headroom (devel) go1.":  {"version"},
-	} {
-		p := apptest.Exec(t, nil, args...)
-		assert.Zero(t, p.Wait(t))
-		assert.Contains(t, p.Stdout.String(), want)
+// success returns what the program prints when it succeeds.
+func success(t *testing.T, env []string, args ...string) string {
+	t.Helper()
+	p := apptest.Exec(t, env, args...)
+	require.Zero(t, p.Wait(t))
+	assert.Empty(t, p.Stderr.String())
+	return p.Stdout.String()
+}
+
+// settings returns the variable of every setting.
+func settings() (variables []string) {
+	for _, flag := range kong.Must(&app.Settings{}, kong.DefaultEnvars("HEADROOM"), kong.NoDefaultHelp()).Model.Flags {
+		variables = append(variables, flag.Envs...)
 	}
+	return variables
+}
+
+func TestHelpShowsEverySettingWithItsVariable(t *testing.T) {
+	t.Parallel()
+	assert.Contains(t, success(t, nil), "token create")
+	require.NotEmpty(t, settings())
+	for _, args := range [][]string{{"--help"}, {"serve", "--help"}} {
+		help := success(t, []string{"HEADROOM_SECRET_KEY=hunter2"}, args...)
+		for _, variable := range settings() {
+			assert.Equal(t, 1, strings.Count(help, "($"+variable+")"), variable)
+		}
+		assert.NotContains(t, help, "hunter2")
+	}
+}
+
+func TestVersion(t *testing.T) {
+	t.Parallel()
+	for _, arg := range []string{"version", "--version"} {
+		assert.Regexp(t, `^headroom \(devel\) go1\.\S+ \w+/\w+\n$`, success(t, nil, arg))
+	}
+}
+
+func TestHealthSaysWhetherTheNodeIsReady(t *testing.T) {
+	t.Parallel()
+	stores := apptest.NewStores(t)
+	node := stores.Serve(t, "--on-redis-failure=closed")
+	key := node.Partner(t, "acme", roomyPlan).Secret
+	env := []string{"HEADROOM_CHECK_LISTEN=" + strings.Replace(node.CheckURL, "http://127.0.0.1", "0.0.0.0", 1)}
+	assert.Equal(t, "ready\n", success(t, env, "health"))
+
+	stores.Redis.Kill()
+	require.Equal(t, http.StatusServiceUnavailable, node.Ping(t, key).Status)
+	assert.Regexp(t, "not ready: 503.*Redis is down", refusal(t, apptest.Exec(t, env, "health")))
+	node.Stop(t, syscall.SIGKILL)
+	assert.Contains(t, refusal(t, apptest.Exec(t, []string{"HEADROOM_CHECK_LISTEN=127.0.0.1:0"}, "health")), "no node answers")
+	assert.Contains(t, refusal(t, apptest.Exec(t, nil, "health", "--check-listen=8081")), "must be HOST:PORT")
 }
 
 func TestAWrongVariableStopsTheStartWithOneLine(t *testing.T) {
@@ -79,7 +123,9 @@ func TestFiveNodesStartAtOnceOnAnEmptyDatabase(t *testing.T) {
 	}
 
 	assert.Contains(t, refusal(t, apptest.Launch(t, stores.Flags()...)), "HEADROOM_SECRET_KEY is not the one")
-	assert.Contains(t, refusal(t, apptest.Launch(t, stores.Flags("--secret-key=", "--data-dir="+t.TempDir())...)), "secret.key is not the one")
+	other := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(other, "secret.key"), []byte(strings.Repeat("other", 8)), 0o600))
+	assert.Contains(t, refusal(t, apptest.Launch(t, stores.Flags("--secret-key=", "--data-dir="+other)...)), "secret.key is not the one")
 }
 
 func TestSIGTERMFlushesAndExitsZero(t *testing.T) {

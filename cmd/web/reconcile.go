@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
-	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/headroom/headroom/internal/app"
 	"github.com/headroom/headroom/internal/billing/reconcile"
@@ -19,13 +18,11 @@ const differencesStatus = 2
 
 type reconcileAll struct {
 	app.Storage
-	RedisURL  string `placeholder:"URL" help:"The Redis that the nodes use. Unset: the private one in the data folder."`
-	RedisMode string `default:"single" help:"What the Redis URL names: single, sentinel or cluster."`
+	app.Redis
 }
 
 func (r *reconcileAll) Run(ctx context.Context, command *kong.Context) error {
-	logging.Disable()
-	result, err := app.Reconcile(ctx, r.Storage, r.RedisURL, r.RedisMode)
+	result, err := app.Reconcile(ctx, r.Storage, r.Redis)
 	if err != nil {
 		return err
 	}

@@ -1,5 +1,6 @@
 // Package app puts one Headroom node together from its settings, runs it, and
-// stops it without losing usage.
+// stops it without losing usage. The files named command_ put together, from the
+// same settings, only as much of a node as one of the operator's commands needs.
 package app
 
 import (

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"strings"
 	"time"
 
@@ -78,26 +77,6 @@ func (a *App) claimDataDir(ctx context.Context) (*localdb.Stores, error) {
 	return private, nil
 }
 
-// ports holds a node's listeners. Without a proxy, that one is nil.
-type ports struct{ pages, check, proxy net.Listener }
-
-func (a *App) takePorts(ctx context.Context) (p ports, err error) {
-	if p.pages, err = a.listen(ctx, "listen", a.config.Listen); err != nil {
-		return p, err
-	}
-	if p.check, err = a.listen(ctx, "check-listen", a.config.CheckListen); err != nil {
-		return p, err
-	}
-	a.URL, a.CheckURL = urlOf(p.pages), urlOf(p.check)
-	if a.config.ProxyListen != "" {
-		if p.proxy, err = a.listen(ctx, "proxy-listen", a.config.ProxyListen); err != nil {
-			return p, err
-		}
-		a.ProxyURL = urlOf(p.proxy)
-	}
-	return p, nil
-}
-
 // startPrivateStores fills in the URLs that the operator left out.
 func (a *App) startPrivateStores(ctx context.Context, private *localdb.Stores) (err error) {
 	if a.config.DatabaseURL == "" {
@@ -117,7 +96,8 @@ func (a *App) openPool(ctx context.Context) (*pgxpool.Pool, error) {
 		return nil, err
 	}
 	a.onClose(func() { _ = within(poolCloseTimeout, func() error { pool.Close(); return nil }) })
-	return pool, checkSecretKey(ctx, pool, &a.config.Settings)
+	a.config.SecretKey, err = joinSecretKey(ctx, pool, a.config.Storage, a.config.SecretKey)
+	return pool, err
 }
 
 // prepareDemo returns nil unless the node is a demo. It keeps made-up and real

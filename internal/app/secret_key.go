@@ -7,75 +7,104 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"strings"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/app/store"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/wholefile"
 )
 
 const (
 	secretKeyFile     = "secret.key"
 	shortestSecretKey = 16
+	findTheKey        = "set HEADROOM_SECRET_KEY to the first node's, which is in " + secretKeyFile +
+		" in its data folder if it made its own. If that is lost for good, run `headroom secret-key reset`"
 )
 
-// checkSecretKey makes the first node's key the installation's, and refuses any
-// other. It leaves the key in the settings.
-func checkSecretKey(ctx context.Context, db change.DB, settings *Settings) error {
-	key, source := settings.SecretKey, "HEADROOM_SECRET_KEY"
-	if key == "" {
-		dir, err := settings.makeDataDir()
+// joinSecretKey returns the node's key. The first node's becomes the
+// installation's, and any other is refused. Only that first node makes a key:
+// the row's lock says which it is.
+func joinSecretKey(ctx context.Context, db change.DB, storage Storage, given string) (key string, err error) {
+	err = change.Transact(ctx, db, func(tx pgx.Tx) error {
+		stored, err := store.New(tx).InstallLockSecret(ctx)
 		if err != nil {
+			return fmt.Errorf("check the secret key: %w", err)
+		}
+		if stored == nil {
+			key, err = adoptSecretKey(ctx, tx, storage, given)
 			return err
 		}
-		path := filepath.Join(dir, secretKeyFile)
-		source = "the secret key in " + path
-		if key, err = readOrMakeSecretKey(path); err != nil {
-			return fmt.Errorf("cannot keep %s (%w): set HEADROOM_SECRET_KEY instead", source, err)
+		switch key, err = findSecretKey(storage, given); {
+		case errors.Is(err, os.ErrNotExist):
+			return fmt.Errorf("this database was set up with a secret key, and there is none in %s: %s", storage.secretKeyPath(), findTheKey)
+		case err == nil && !hmac.Equal(stored, fingerprint(key)):
+			return fmt.Errorf("%s is not the one that this database was set up with: %s", secretKeySource(storage, given), findTheKey)
 		}
-	}
-	settings.SecretKey = key
-	mac := hmac.New(sha256.New, []byte(key))
-	mac.Write([]byte("headroom secret check"))
-	stored, err := store.New(db).InstallAdoptSecret(ctx, mac.Sum(nil))
-	if err != nil {
-		return fmt.Errorf("check the secret key: %w", err)
-	}
-	if !hmac.Equal(stored, mac.Sum(nil)) {
-		return fmt.Errorf("%s is not the one that this database was set up with: set HEADROOM_SECRET_KEY "+
-			"to the first node's, which is in %s in its data folder if it made its own", source, secretKeyFile)
-	}
-	return nil
-}
-
-func readOrMakeSecretKey(path string) (string, error) {
-	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
-		if err := writeOnce(path, rand.Text()+rand.Text()+"\n"); err != nil {
-			return "", err
-		}
-	}
-	content, err := os.ReadFile(path)
-	key := strings.TrimSpace(string(content))
-	if err == nil && len(key) < shortestSecretKey {
-		err = fmt.Errorf("it has fewer than %d characters", shortestSecretKey)
-	}
+		return err
+	})
 	return key, err
 }
 
-// writeOnce makes a file appear whole, unless another process was first.
-func writeOnce(path, content string) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path))
+// adoptSecretKey makes this node's key the installation's, and makes one if it has none.
+func adoptSecretKey(ctx context.Context, db change.DB, storage Storage, given string) (string, error) {
+	key, err := findSecretKey(storage, given)
+	if errors.Is(err, os.ErrNotExist) {
+		key, err = makeSecretKey(storage)
+	}
 	if err != nil {
-		return err
+		return "", err
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(content)
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
+	if err := store.New(db).InstallSetSecret(ctx, fingerprint(key)); err != nil {
+		return "", fmt.Errorf("record the secret key: %w", err)
 	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, os.ErrExist) {
-		return err
+	return key, nil
+}
+
+// findSecretKey returns the given key, or else that of the data folder, or else os.ErrNotExist.
+func findSecretKey(storage Storage, given string) (string, error) {
+	if given != "" {
+		return given, nil
 	}
-	return nil
+	content, err := os.ReadFile(storage.secretKeyPath())
+	if err != nil {
+		return "", wrong("data-dir", "cannot read the secret key: %w", err)
+	}
+	key := strings.TrimSpace(string(content))
+	if len(key) < shortestSecretKey {
+		return "", fmt.Errorf("%s has fewer than %d characters: put the whole key back, or remove the file", secretKeySource(storage, given), shortestSecretKey)
+	}
+	return key, nil
+}
+
+func makeSecretKey(storage Storage) (string, error) {
+	if _, err := storage.makeDataDir(); err != nil {
+		return "", err
+	}
+	err := wholefile.Create(storage.secretKeyPath(), func(w io.Writer) error {
+		_, err := fmt.Fprintln(w, rand.Text()+rand.Text())
+		return err
+	})
+	// The node of another database may share the folder, and have been first.
+	if err != nil && !errors.Is(err, os.ErrExist) {
+		return "", fmt.Errorf("cannot keep a secret key (%w): set HEADROOM_SECRET_KEY instead", err)
+	}
+	return findSecretKey(storage, "")
+}
+
+func secretKeySource(storage Storage, given string) string {
+	if given != "" {
+		return "HEADROOM_SECRET_KEY"
+	}
+	return "the secret key in " + storage.secretKeyPath()
+}
+
+// fingerprint is all that the database knows of a key.
+func fingerprint(key string) []byte {
+	mac := hmac.New(sha256.New, []byte(key))
+	mac.Write([]byte("headroom secret check"))
+	return mac.Sum(nil)
 }

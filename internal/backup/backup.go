@@ -9,12 +9,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/wholefile"
 )
 
 // skipIDs passes over the ids that were given out after the backup. Usage that
@@ -38,25 +39,11 @@ func Save(ctx context.Context, url, path string) error {
 	} else if !ours {
 		return errors.New("the database has no Headroom tables: give this command the node's database URL or data folder")
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".part")
-	if err != nil {
-		return fmt.Errorf("cannot write the backup: %w", err)
-	}
-	defer os.Remove(draft.Name())
-	err = run(ctx, pool, url, nil, draft, "pg_dump", "--format=custom")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	return wholefile.Replace(path, func(w io.Writer) error { return run(ctx, pool, url, nil, w, "pg_dump", "--format=custom") })
 }
 
 // Restore fills the empty database at url from a backup, wholly or not at all.
-func Restore(ctx context.Context, url, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return fmt.Errorf("cannot read the backup: %w", err)
-	}
-	defer file.Close()
+func Restore(ctx context.Context, url string, file io.Reader) error {
 	pool, err := postgres.Open(ctx, url)
 	if err != nil {
 		return err

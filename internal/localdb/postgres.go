@@ -20,7 +20,10 @@ const (
 	Throwaway Durability = false
 )
 
-const postgresUser = "headroom"
+const (
+	postgresUser = "headroom"
+	versionFile  = "data/PG_VERSION"
+)
 
 // StartPostgres starts the Postgres in a folder, creating it if need be.
 func StartPostgres(ctx context.Context, path string, durability Durability) (*Server, error) {
@@ -28,7 +31,7 @@ func StartPostgres(ctx context.Context, path string, durability Durability) (*Se
 }
 
 func launchPostgres(ctx context.Context, dir *folder, durability Durability) (*Server, error) {
-	version, err := os.ReadFile(dir.path("data/PG_VERSION"))
+	version, err := os.ReadFile(dir.path(versionFile))
 	isNew := errors.Is(err, os.ErrNotExist)
 	if err != nil && !isNew {
 		return nil, err

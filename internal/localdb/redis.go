@@ -30,20 +30,20 @@ func StartRedisAs(ctx context.Context, path string, command []string, settings .
 			"--port", "0", "--unixsocket", redisSocket, "--unixsocketperm", "700",
 			"--maxmemory-policy", "noeviction", "--appendonly", "yes", "--save", "",
 		}, settings)}
-		socket := filepath.Join(dir.socketPath, redisSocket)
-		server = &Server{
-			URL:     (&url.URL{Scheme: "unix", Path: socket}).String(),
-			answers: func(ctx context.Context) bool { return redisAnswers(ctx, socket) },
-		}
+		server = &Server{URL: redisURL(dir), answers: func(ctx context.Context) bool { return redisAnswers(ctx, dir) }}
 		server.process, err = redis.serve(ctx, server.answers)
 		return server, err
 	})
 }
 
+func redisURL(dir *folder) string {
+	return (&url.URL{Scheme: "unix", Path: filepath.Join(dir.socketPath, redisSocket)}).String()
+}
+
 // redisAnswers reports whether Redis has loaded its data. It speaks the
 // protocol itself because go-redis logs every failed attempt.
-func redisAnswers(ctx context.Context, socket string) bool {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+func redisAnswers(ctx context.Context, dir *folder) bool {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", filepath.Join(dir.socketPath, redisSocket))
 	if err != nil {
 		return false
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -17,6 +16,8 @@ const (
 	startTimeout = 2 * time.Minute
 	// claimTimeout outlasts a killed owner's last moments and a look by BorrowPostgres.
 	claimTimeout = time.Second
+
+	postgresFolder, redisFolder = "postgres", "redis"
 )
 
 // Stores is the sole owner of a data folder's private servers, and starts any
@@ -53,14 +54,14 @@ func openClaim(dir string) (*os.File, error) {
 // Postgres starts the folder's Postgres and returns its URL.
 func (s *Stores) Postgres(ctx context.Context) (string, error) {
 	return s.keep(ctx, func(ctx context.Context) (*Server, error) {
-		return StartPostgres(ctx, filepath.Join(s.dir, "postgres"), Durable)
+		return StartPostgres(ctx, filepath.Join(s.dir, postgresFolder), Durable)
 	})
 }
 
 // Redis starts the folder's Redis and returns its URL.
 func (s *Stores) Redis(ctx context.Context) (string, error) {
 	return s.keep(ctx, func(ctx context.Context) (*Server, error) {
-		return StartRedis(ctx, filepath.Join(s.dir, "redis"))
+		return StartRedis(ctx, filepath.Join(s.dir, redisFolder))
 	})
 }
 
@@ -90,46 +91,4 @@ func (s *Stores) Close() {
 	}
 	stopping.Wait()
 	_ = s.claim.Close()
-}
-
-// BorrowPostgres gives a short command the Postgres of a data folder: that of
-// the folder's owner if it has one, or else one that runs until release. An
-// owner that starts meanwhile waits for it.
-func BorrowPostgres(ctx context.Context, dataDir string) (url string, release func(), err error) {
-	dir, err := openFolder(filepath.Join(dataDir, "postgres"))
-	if err != nil {
-		return "", nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	url, release = postgresURL(dir), dir.release
-	err = poll(ctx, func() (bool, error) {
-		if owned, err := isClaimed(dataDir); err != nil || (owned && postgresAnswers(ctx, url)) {
-			return true, err
-		}
-		if free, err := tryLock(dir.File); !free {
-			return false, err
-		}
-		server, err := launchPostgres(ctx, dir, Durable)
-		if err == nil {
-			release = server.Stop
-		}
-		return true, err
-	})
-	if err != nil {
-		dir.release()
-		return "", nil, err
-	}
-	return url, release, nil
-}
-
-func isClaimed(dir string) (bool, error) {
-	claim, err := openClaim(dir)
-	if err != nil {
-		return false, err
-	}
-	defer claim.Close()
-	// A shared lock, so that two that only look do not take each other for an owner.
-	free, err := tryFlock(claim, syscall.LOCK_SH)
-	return !free, err
 }

@@ -9,17 +9,6 @@ import (
 	"context"
 )
 
-const installAdoptSecret = `-- name: InstallAdoptSecret :one
-UPDATE install SET secret_check = coalesce(secret_check, $1) RETURNING secret_check
-`
-
-func (q *Queries) InstallAdoptSecret(ctx context.Context, secretCheck []byte) ([]byte, error) {
-	row := q.db.QueryRow(ctx, installAdoptSecret, secretCheck)
-	var secret_check []byte
-	err := row.Scan(&secret_check)
-	return secret_check, err
-}
-
 const installIsDemo = `-- name: InstallIsDemo :one
 SELECT demo FROM install
 `
@@ -29,4 +18,35 @@ func (q *Queries) InstallIsDemo(ctx context.Context) (bool, error) {
 	var demo bool
 	err := row.Scan(&demo)
 	return demo, err
+}
+
+const installLockSecret = `-- name: InstallLockSecret :one
+SELECT secret_check FROM install FOR UPDATE
+`
+
+func (q *Queries) InstallLockSecret(ctx context.Context) ([]byte, error) {
+	row := q.db.QueryRow(ctx, installLockSecret)
+	var secret_check []byte
+	err := row.Scan(&secret_check)
+	return secret_check, err
+}
+
+const installSetSecret = `-- name: InstallSetSecret :exec
+UPDATE install SET secret_check = $1
+`
+
+func (q *Queries) InstallSetSecret(ctx context.Context, secretCheck []byte) error {
+	_, err := q.db.Exec(ctx, installSetSecret, secretCheck)
+	return err
+}
+
+const webhookCount = `-- name: WebhookCount :one
+SELECT count(*) FROM webhooks WHERE removed_at IS NULL
+`
+
+func (q *Queries) WebhookCount(ctx context.Context) (int64, error) {
+	row := q.db.QueryRow(ctx, webhookCount)
+	var count int64
+	err := row.Scan(&count)
+	return count, err
 }
