@@ -3,14 +3,16 @@ PREFIX ?= /usr/local
 # Tests find their programs on PATH. Debian keeps nginx in /usr/sbin.
 export PATH := $(PATH):/usr/sbin:$(CURDIR)/bin/traefik/bin:$(CURDIR)/bin/valkey/bin
 
+STAMP := auto
 # Go refuses to build when git refuses a checkout that another user owns.
 ifeq ($(shell git status >/dev/null 2>&1 || echo refused),refused)
 export GOFLAGS := $(shell go env GOFLAGS) -buildvcs=false
+STAMP := false
 endif
 
 TOOLS := bin/tools/.built
 
-.PHONY: help run build install test quick test-traefik test-scale-out chaos chaos-sabotage lint generate bench
+.PHONY: help run build install dist test quick test-install test-traefik test-scale-out chaos chaos-sabotage lint generate bench
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -21,21 +23,29 @@ run: ## Install what is missing, build, and serve the demo
 	@$(MAKE) --no-print-directory build
 	@exec bin/headroom serve --demo
 
+# Static, and the same in any folder. Its version is the checkout's tag or commit.
 build: ## Write bin/headroom
-	CGO_ENABLED=0 go build -o bin/headroom ./cmd/web
+	CGO_ENABLED=0 go build -trimpath -buildvcs=$(STAMP) -ldflags='-s -w' -o bin/headroom ./cmd/web
 
 install: build ## Write PREFIX/bin/headroom
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/headroom "$(DESTDIR)$(PREFIX)/bin/headroom"
 
+dist: ## Pack the last commit into dist/, as archives and .deb files
+	@packaging/dist
+
 test: ## Install what is missing, and run every check and test
-	@scripts/install-missing postgres redis pgbouncer cc chromium nginx caddy node python3
+	@scripts/install-missing postgres redis pgbouncer cc chromium nginx caddy node python3 curl
 	@$(MAKE) --no-print-directory lint
 	@scripts/test
 
 quick: ## Test one package: make quick PKG=internal/plans [RUN=TestName]
 	@test -n "$(PKG)" || { echo 'Name a package: make quick PKG=internal/plans' >&2; exit 2; }
 	go test -count=1 -run '$(RUN)' ./$(PKG)
+
+test-install: dist ## Install the last commit in each way, and serve the demo from each
+	@scripts/install-missing postgres redis curl
+	@packaging/test
 
 test-traefik: $(TOOLS) ## Test the gateways with Traefik, which needs it or micromamba on PATH
 	@scripts/install-missing postgres redis nginx caddy node python3
