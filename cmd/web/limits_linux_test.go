@@ -56,7 +56,7 @@ func merged(n int) string {
 	return "openapi: 3.0.0\nall: &all\n" + members.String() + "paths:\n" + paths.String()
 }
 
-// Each row of the first table in docs/limits.md is tried here.
+// Each row of the first table in docs/reference/limits.md is tried here.
 func TestEveryStatedLimitHoldsUnderAMemoryCap(t *testing.T) {
 	t.Parallel()
 	upstream := httptest.NewServer(http.NotFoundHandler())

@@ -60,7 +60,7 @@ func TestRulesDashboardAndDocsNameTheMetricsThatANodeHas(t *testing.T) {
 	for _, label := range captures(`((?:outcome|reason|channel|state)="\w+")`, strings.NewReplacer(`\"`, `"`, "!=", "=").Replace(rules+dashboard)) {
 		assert.Contains(t, metrics, label)
 	}
-	assert.ElementsMatch(t, captures(`# TYPE (headroom_\w+)`, metrics), captures("\\| `(headroom_\\w+)`", projectFile(t, "docs/monitoring.md")))
+	assert.ElementsMatch(t, captures(`# TYPE (headroom_\w+)`, metrics), captures("\\| `(headroom_\\w+)`", projectFile(t, "docs/runbook.md")))
 
 	var file struct {
 		Groups []struct{ Rules []struct{ Alert string } }
@@ -70,7 +70,7 @@ func TestRulesDashboardAndDocsNameTheMetricsThatANodeHas(t *testing.T) {
 	for _, rule := range file.Groups[0].Rules {
 		alerts = append(alerts, rule.Alert)
 	}
-	assert.Equal(t, captures(`(?m)^## (\w+)$`, projectFile(t, "docs/runbook.md")), alerts)
+	assert.Equal(t, captures(`(?m)^### (\w+)$`, projectFile(t, "docs/runbook.md")), alerts)
 }
 
 func TestTheStatusListsServersAndEmbeddedNodesWhileTheyRun(t *testing.T) {

@@ -59,7 +59,7 @@ func TestAWrongSettingIsNamed(t *testing.T) {
 
 func TestTheManualListsEverySettingWithItsDefault(t *testing.T) {
 	t.Parallel()
-	manual, err := os.ReadFile("../../docs/operating.md")
+	manual, err := os.ReadFile("../../docs/reference/settings.md")
 	require.NoError(t, err)
 	documented := map[string]string{}
 	for _, row := range regexp.MustCompile("(?m)^\\| `(HEADROOM_\\w+)` \\| (?:unset|`(.+?)`) \\|").FindAllStringSubmatch(string(manual), -1) {
