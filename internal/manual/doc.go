@@ -1,0 +1,3 @@
+// Package manual holds the tests of the README and the pages under docs: that
+// the quick start works as it is written, and that every link leads somewhere.
+package manual
