@@ -21,7 +21,9 @@ CREATE TABLE accounts (
     search_text   text NOT NULL GENERATED ALWAYS AS (lower(name) || E'\n' || slug) STORED
 );
 CREATE INDEX accounts_search_text ON accounts USING gin (search_text gin_trgm_ops) WITH (gin_pending_list_limit = 256);
-CREATE INDEX accounts_first_plan ON accounts (first_plan_id);
+-- These two count the open accounts of each plan without reading their rows.
+CREATE INDEX accounts_first_plan ON accounts (first_plan_id, ends_at);
+CREATE INDEX accounts_first_plan_by_id ON accounts (id) INCLUDE (first_plan_id, ends_at);
 CREATE INDEX accounts_manager ON accounts (manager_id, slug);
 
 ALTER TABLE plans ADD FOREIGN KEY (private_to) REFERENCES accounts;

@@ -79,11 +79,19 @@ var (
 
 // Outranks reports whether r may do something that other may not.
 func (r Role) Outranks(other Role) bool {
-	return slices.ContainsFunc(byRole[r], func(p Permission) bool { return !slices.Contains(byRole[other], p) })
+	return slices.ContainsFunc(byRole[r], func(p Permission) bool { return !other.Can(p) })
+}
+
+// Can reports whether the role holds p for every account.
+func (r Role) Can(p Permission) bool { return slices.Contains(byRole[r], p) }
+
+// RolesWith lists the roles that hold p for every account.
+func RolesWith(p Permission) []Role {
+	return slices.DeleteFunc(Roles(), func(r Role) bool { return !r.Can(p) })
 }
 
 // Can reports whether the actor holds p for every account.
-func (a Actor) Can(p Permission) bool { return slices.Contains(byRole[a.Role], p) }
+func (a Actor) Can(p Permission) bool { return a.Role.Can(p) }
 
 // Require returns an error unless the actor holds p for every account.
 func (a Actor) Require(p Permission) error {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 )
 
 // Filter chooses a page of accounts.
@@ -32,13 +32,13 @@ func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (
 		return nil, "", err
 	}
 	var problems fault.Fields
-	limit := plans.CheckPage(&problems, filter.After, filter.Limit)
+	limit := paging.BySlug(&problems, filter.After, filter.Limit)
 	selection := Selection{
 		Search: strings.TrimSpace(filter.Search), ManagerID: filter.ManagerID,
 		Archived: filter.Archived, After: filter.After, Most: limit + 1,
 	}
 	if selection.Search != "" {
-		problems.Text("search", selection.Search, MaxNameLength)
+		problems.Text("search", selection.Search, maxNameLength)
 	}
 	if err := problems.Err(); err != nil {
 		return nil, "", err
@@ -51,11 +51,7 @@ func (s *Service) List(ctx context.Context, actor access.Actor, filter Filter) (
 	if err != nil {
 		return nil, "", err
 	}
-	if page, err = read(ctx, s.store.DB(ctx), ids, s.store.Now()); err != nil {
-		return nil, "", err
-	}
-	if len(page) > limit {
-		page, next = page[:limit], page[limit-1].Slug
-	}
-	return page, next, nil
+	page, err = read(ctx, s.store.DB(ctx), ids, s.store.Now())
+	page, next = paging.Cut(page, limit, func(a Account) string { return a.Slug })
+	return page, next, err
 }

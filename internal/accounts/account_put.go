@@ -126,7 +126,7 @@ func checkManager(ctx context.Context, tx *change.Tx, userID int64) error {
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return fmt.Errorf("find manager: %w", err)
 	}
-	if !(access.Actor{Role: access.Role(role)}).Can(access.ManageAccounts) {
+	if !access.Role(role).Can(access.ManageAccounts) {
 		return fault.On(fault.Invalid, "manager_id", notAManager)
 	}
 	return nil

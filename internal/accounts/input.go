@@ -11,8 +11,8 @@ import (
 	"github.com/headroom/headroom/internal/period"
 )
 
-// MaxNameLength is the most characters in an account's name.
-const MaxNameLength = 200
+// maxNameLength is the most characters in an account's name.
+const maxNameLength = 200
 
 // Input is what a Put names. A nil field keeps its value, or takes its default
 // in a new account.
@@ -71,7 +71,7 @@ func (in Input) applied(problems *fault.Fields, account Account) (Account, perio
 	if in.Name != nil {
 		account.Name = strings.TrimSpace(*in.Name)
 	}
-	problems.Text("name", account.Name, MaxNameLength)
+	problems.Text("name", account.Name, maxNameLength)
 	if in.Plan != nil {
 		account.Plan = strings.TrimSpace(*in.Plan)
 	}

@@ -11,8 +11,8 @@ import (
 )
 
 // Load returns the accounts with the given ids, archived ones too, ordered by
-// slug; nil means all. It checks no permission. It is one statement, so each
-// account is whole even while it is being edited.
+// slug. It checks no permission. It is one statement, so each account is whole
+// even while it is being edited.
 func Load(ctx context.Context, db change.DB, ids []int64) ([]Account, error) {
 	rows, err := store.New(db).AccountLoad(ctx, ids)
 	if err != nil {

@@ -1,10 +1,10 @@
 package accounts
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 	"time"
 
@@ -12,7 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/accounts/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 )
 
 // MaxScheduledChanges is the most plan changes that an account may have waiting.
@@ -141,25 +141,15 @@ func (s *Service) PlanChanges(ctx context.Context, actor access.Actor, slug, aft
 		return nil, "", err
 	}
 	var problems fault.Fields
-	limit = plans.CheckPage(&problems, "", limit)
-	params := store.PlanChangeListParams{AccountID: account.ID, HighestID: math.MaxInt64, Most: int64(limit) + 1}
-	if after != "" {
-		id, err := strconv.ParseInt(after, 10, 64)
-		if err != nil || id < 1 {
-			problems.Add("cursor", "must be one that the page before returned")
-		}
-		params.HighestID = id - 1
-	}
+	below, size := paging.ByID(&problems, after, limit)
 	if err := problems.Err(); err != nil {
 		return nil, "", err
 	}
-	if page, err = listPlanChanges(ctx, s.store.DB(ctx), params); err != nil {
-		return nil, "", err
-	}
-	if len(page) > limit {
-		page, next = page[:limit], strconv.FormatInt(page[limit-1].ID, 10)
-	}
-	return page, next, nil
+	page, err = listPlanChanges(ctx, s.store.DB(ctx), store.PlanChangeListParams{
+		AccountID: account.ID, HighestID: cmp.Or(below, math.MaxInt64) - 1, Most: int64(size) + 1,
+	})
+	page, next = paging.CutByID(page, size, func(c PlanChange) int64 { return c.ID })
+	return page, next, err
 }
 
 func listPlanChanges(ctx context.Context, db change.DB, params store.PlanChangeListParams) ([]PlanChange, error) {

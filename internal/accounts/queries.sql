@@ -11,7 +11,7 @@ LATERAL (
            array_agg(zone ORDER BY effective_at) AS zones
     FROM calendar_changes WHERE account_id = a.id
 ) c
-WHERE a.id = ANY (coalesce(sqlc.narg(ids)::bigint[], ARRAY(SELECT every.id FROM accounts every)))
+WHERE a.id = ANY (@ids::bigint[])
 ORDER BY a.slug;
 
 -- name: AccountFind :one

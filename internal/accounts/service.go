@@ -67,7 +67,7 @@ func (s *Service) requireWriter(ctx context.Context, actor access.Actor, slug st
 }
 
 func lookUp(ctx context.Context, query func(context.Context, string) (int64, error), slug string) (int64, error) {
-	if !plans.IsSlug(slug) {
+	if !fault.IsSlug(slug) {
 		return 0, errMissing()
 	}
 	id, err := query(ctx, slug)
@@ -148,29 +148,4 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, slug string, fn 
 func publish[T any](ctx context.Context, tx *change.Tx, account Account, action string, before, after *T) error {
 	tx.Touch(change.Account, account.ID)
 	return change.Audit(ctx, tx, change.Entry[T]{Action: action, Subject: account.Slug, AccountID: account.ID, Before: before, After: after})
-}
-
-// Archive takes a closed account out of lists for good. Its usage keeps its
-// name, and its slug stays taken. Archiving it again changes nothing.
-func (s *Service) Archive(ctx context.Context, actor access.Actor, slug string) (Account, error) {
-	var after Account
-	err := s.edit(ctx, actor, slug, func(ctx context.Context, tx *change.Tx, before Account) error {
-		after = before
-		if before.Archived {
-			return nil
-		}
-		if !before.ClosedAt(tx.Now) {
-			return fault.On(fault.Conflict, "ends_at", "must have passed before the account is archived")
-		}
-		if err := store.New(tx).AccountArchive(ctx, store.AccountArchiveParams{ID: before.ID, Now: tx.Now}); err != nil {
-			return fmt.Errorf("archive account: %w", err)
-		}
-		after.Archived = true
-		return publish(ctx, tx, after, "account.archive", &before, &after)
-	})
-	return after, err
-}
-
-func errArchived() error {
-	return fault.On(fault.Conflict, "slug", "belongs to an archived account, which can't be changed")
 }

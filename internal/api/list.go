@@ -1,10 +1,8 @@
 package api
 
 import (
-	"strconv"
-
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 )
 
 // list is one page of records.
@@ -35,17 +33,10 @@ type Paging struct {
 // record more than it returns, to know whether another page follows.
 func pageByID[T any](p Paging, idOf func(T) int64, fetch func(after int64, limit int) ([]T, error)) (list[T], error) {
 	var fields fault.Fields
-	limit := plans.CheckPage(&fields, "", p.Limit)
-	after, ok := parseID(p.Cursor)
-	if !ok && p.Cursor != "" {
-		fields.Add("cursor", "must be one that the page before returned")
-	}
+	after, size := paging.ByID(&fields, p.Cursor, p.Limit)
 	if err := fields.Err(); err != nil {
 		return list[T]{}, err
 	}
-	items, err := fetch(after, limit+1)
-	if len(items) <= limit {
-		return newList(items, ""), err
-	}
-	return newList(items[:limit], strconv.FormatInt(idOf(items[limit-1]), 10)), err
+	items, err := fetch(after, size+1)
+	return newList(paging.CutByID(items, size, idOf)), err
 }

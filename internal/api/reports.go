@@ -7,8 +7,6 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
 )
 
 func (s *server) routeReports() {
@@ -48,12 +46,7 @@ type reportPaging struct {
 }
 
 func (s *server) listReport(ctx context.Context, actor access.Actor, in *reportPaging) (list[billing.Row], error) {
-	var fields fault.Fields
-	limit := plans.CheckPage(&fields, in.Cursor, in.Limit)
-	if err := fields.Err(); err != nil {
-		return list[billing.Row]{}, err
-	}
-	page, err := s.Billing.Report(ctx, actor, in.filter(), in.Cursor, limit)
+	page, err := s.Billing.Report(ctx, actor, in.filter(), in.Cursor, in.Limit)
 	return newList(page.Rows, page.Next), err
 }
 

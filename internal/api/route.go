@@ -100,10 +100,8 @@ func register[I, O any](s *server, op operation, handle func(context.Context, ac
 
 func rolesWith(p access.Permission) string {
 	var names []string
-	for _, role := range access.Roles() {
-		if (access.Actor{Role: role}).Can(p) {
-			names = append(names, string(role))
-		}
+	for _, role := range access.RolesWith(p) {
+		names = append(names, string(role))
 	}
 	return strings.Join(names, ", ")
 }

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/audit/store"
 	"github.com/headroom/headroom/internal/change"
@@ -121,11 +119,9 @@ func (s *Service) Actions(ctx context.Context, actor access.Actor) ([]string, er
 
 // read keeps only the entry with the given id, unless that is 0.
 func (s *Service) read(ctx context.Context, id int64, f Filter) ([]Entry, error) {
-	rows, err := postgres.PlanAfresh(ctx, s.store.DB(ctx), func(tx pgx.Tx) ([]store.AuditListRow, error) {
-		return store.New(tx).AuditList(ctx, store.AuditListParams{
-			ID: id, AccountID: f.AccountID, UserID: f.UserID, Action: f.Action, Since: optional(f.From), Until: optional(f.To),
-			Brief: f.Brief, Below: f.After, Most: int64(f.Limit),
-		})
+	rows, err := store.New(postgres.PlanAfresh(s.store.DB(ctx))).AuditList(ctx, store.AuditListParams{
+		ID: id, AccountID: f.AccountID, UserID: f.UserID, Action: f.Action,
+		Since: postgres.NullIfZero(f.From), Until: postgres.NullIfZero(f.To), Brief: f.Brief, Below: f.After, Most: int64(f.Limit),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("list audit entries: %w", err)
@@ -139,11 +135,4 @@ func (s *Service) read(ctx context.Context, id int64, f Filter) ([]Entry, error)
 		}
 	}
 	return entries, s.name(ctx, entries)
-}
-
-func optional(t time.Time) *time.Time {
-	if t.IsZero() {
-		return nil
-	}
-	return &t
 }

@@ -19,7 +19,7 @@ import (
 // The length of a password, in characters.
 const (
 	MinPasswordLength = 12
-	MaxPasswordLength = 256
+	maxPasswordLength = 256
 )
 
 const (
@@ -109,7 +109,7 @@ func (h hasher) verify(ctx context.Context, password string, stored *string) (bo
 }
 
 func checkPassword(fields *fault.Fields, password string) {
-	if n := utf8.RuneCountInString(password); n < MinPasswordLength || n > MaxPasswordLength {
-		fields.Add("password", "must be %d to %d characters", MinPasswordLength, MaxPasswordLength)
+	if n := utf8.RuneCountInString(password); n < MinPasswordLength || n > maxPasswordLength {
+		fields.Add("password", "must be %d to %d characters", MinPasswordLength, maxPasswordLength)
 	}
 }

@@ -95,8 +95,6 @@ type UserFilter struct {
 	Limit int
 }
 
-var likeLiteral = strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`)
-
 // Users lists people by id, to staff.
 func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilter) ([]User, error) {
 	if err := actor.Require(access.Read); err != nil {
@@ -111,11 +109,9 @@ func (s *Service) Users(ctx context.Context, actor access.Actor, filter UserFilt
 		if fields.Text("search", search, maxEmailLength); len(fields) > 0 {
 			return nil, fields.Err()
 		}
-		params.Pattern = "%" + likeLiteral.Replace(search) + "%"
+		params.Pattern = postgres.Containing(search)
 	}
-	rows, err := postgres.PlanAfresh(ctx, s.store.DB(ctx), func(tx pgx.Tx) ([]store.User, error) {
-		return store.New(tx).UserList(ctx, params)
-	})
+	rows, err := store.New(postgres.PlanAfresh(s.store.DB(ctx))).UserList(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("list users: %w", err)
 	}

@@ -169,7 +169,7 @@ func saveUser(ctx context.Context, tx *change.Tx, row store.User) (User, error) 
 }
 
 func holds(row store.User, p access.Permission) bool {
-	return row.DeactivatedAt == nil && access.Actor{Role: access.Role(row.Role)}.Can(p)
+	return row.DeactivatedAt == nil && access.Role(row.Role).Can(p)
 }
 
 // joinsStaff reports whether a partner gets a staff role. They start again as

@@ -12,8 +12,8 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/period"
-	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -64,7 +64,7 @@ type Total struct {
 // limit of 0 means the default.
 func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter, after string, limit int) (Page, error) {
 	var problems fault.Fields
-	if limit = plans.CheckPage(&problems, after, limit); len(problems) > 0 {
+	if limit = paging.BySlug(&problems, after, limit); len(problems) > 0 {
 		return Page{}, problems.Err()
 	}
 	page, listed, last := Page{Rows: []Row{}}, 0, ""

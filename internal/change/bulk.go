@@ -2,35 +2,10 @@ package change
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
 )
-
-// AuditMany is Audit for any number of entries, in one statement.
-func AuditMany[T any](ctx context.Context, tx *Tx, entries []Entry[T]) error {
-	columns := []string{"at", "user_id", "token_id", "action", "subject", "account_id", "before", "after"}
-	_, err := tx.CopyFrom(ctx, pgx.Identifier{"audit_log"}, columns, pgx.CopyFromSlice(len(entries), func(i int) ([]any, error) {
-		e := entries[i]
-		before, beforeErr := encode(e.Before)
-		after, afterErr := encode(e.After)
-		return []any{
-			tx.Now, nullID(tx.actor.UserID), nullID(tx.actor.TokenID), e.Action, e.Subject, nullID(e.AccountID), before, after,
-		}, errors.Join(beforeErr, afterErr)
-	}))
-	if err != nil {
-		return fmt.Errorf("write audit entries: %w", err)
-	}
-	return nil
-}
-
-func nullID(id int64) *int64 {
-	if id == 0 {
-		return nil
-	}
-	return &id
-}
 
 // InsertMany writes count rows to a table that has an identity column id. row
 // returns the values of the columns, given the id that the row is to have.

@@ -4,24 +4,19 @@ package change
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/change/store"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // DB is a pool or a transaction.
 type DB interface {
+	postgres.Querier
 	Begin(ctx context.Context) (pgx.Tx, error)
-	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
-	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
-	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
 // Store is how feature packages reach Postgres and the clock.
@@ -105,43 +100,3 @@ func Transact(ctx context.Context, db DB, fn func(pgx.Tx) error) error {
 
 // AfterCommit runs fn once the outermost change has committed.
 func (tx *Tx) AfterCommit(fn func(context.Context)) { tx.afterCommit = append(tx.afterCommit, fn) }
-
-// Entry describes a write for the audit log. Before and After are stored as
-// JSON, and must hold no secret and no person's name or email.
-type Entry[T any] struct {
-	// Action is noun.verb, such as "key.rotate".
-	Action string
-	// Subject is the slug or id of what changed.
-	Subject string
-	// AccountID is 0 when the change is about no one account.
-	AccountID     int64
-	Before, After *T
-}
-
-// Audit adds an entry to the audit log, in the name of the change's actor.
-func Audit[T any](ctx context.Context, tx *Tx, entry Entry[T]) error {
-	before, err := encode(entry.Before)
-	if err != nil {
-		return err
-	}
-	after, err := encode(entry.After)
-	if err != nil {
-		return err
-	}
-	err = store.New(tx).AuditInsert(ctx, store.AuditInsertParams{
-		At: tx.Now, UserID: tx.actor.UserID, TokenID: tx.actor.TokenID,
-		Action: entry.Action, Subject: entry.Subject, AccountID: entry.AccountID,
-		Before: before, After: after,
-	})
-	if err != nil {
-		return fmt.Errorf("write audit entry: %w", err)
-	}
-	return nil
-}
-
-func encode[T any](value *T) ([]byte, error) {
-	if value == nil {
-		return nil, nil
-	}
-	return json.Marshal(value)
-}

@@ -16,5 +16,6 @@ SELECT pg_notify(@channel::text, '') FROM raised;
 -- name: PolicyVersion :one
 SELECT policy_version FROM install;
 
+-- The order keeps Postgres on the index, even if it expects many rows.
 -- name: PolicyListSince :many
-SELECT kind, id FROM policy_log WHERE version > @version;
+SELECT kind, id FROM policy_log WHERE version > @version ORDER BY version;

@@ -2,6 +2,7 @@ package demo_test
 
 import (
 	"context"
+	"math"
 	"net/url"
 	"strings"
 	"testing"
@@ -28,9 +29,16 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 
 var admin = access.System()
 
+func accountIDs(t *testing.T, store *change.Store) []int64 {
+	t.Helper()
+	ids, err := accounts.Select(t.Context(), store.Pool, accounts.Selection{Archived: true, Most: math.MaxInt})
+	require.NoError(t, err)
+	return ids
+}
+
 func standings(t *testing.T, store *change.Store) map[string]billing.Standing {
 	t.Helper()
-	all, err := accounts.Load(t.Context(), store.Pool, nil)
+	all, err := accounts.Load(t.Context(), store.Pool, accountIDs(t, store))
 	require.NoError(t, err)
 	list, err := billing.New(store, series.New(store)).Standings(t.Context(), admin, all)
 	require.NoError(t, err)
@@ -105,7 +113,7 @@ func TestEveryStoryHoldsOnAnyDate(t *testing.T) {
 			}
 			assert.Equal(t, now.Add(24*time.Hour), *s["crinklewick"].Grants[0].EndsAt, "a grant about to end")
 			assert.NotEqual(t, *s["zoomzap"].Account.ManagerID, *s["hurlyburl"].Account.ManagerID, "a second manager")
-			waiting, err := grants.Waiting(t.Context(), store.Pool, nil, now)
+			waiting, err := grants.Waiting(t.Context(), store.Pool, accountIDs(t, store), now)
 			require.NoError(t, err)
 			assert.Len(t, waiting, 3)
 			budgets, err := grants.New(store).Budgets(t.Context(), admin)

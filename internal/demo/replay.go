@@ -7,6 +7,7 @@ import (
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -97,10 +98,10 @@ func (r *replay) call(key keys.Key, route route, calls int64, extra ...usage.Cou
 	}
 	capCounter := usage.Counter{Account: entry.Account, Period: entry.Period, Kind: usage.KeyCap, Ref: key.ID}
 	if key.Cap != nil {
-		turnAway(r.used[capCounter]+calls*charge.Cost-*key.Cap, client.KeyCapExceeded, "key_cap")
+		turnAway(r.used[capCounter]+calls*charge.Cost-*key.Cap, client.KeyCapExceeded, plans.KeyCapName)
 	}
 	_, unitsOver := class()
-	if turnAway(unitsOver, client.QuotaExceeded, "quota"); calls == 0 {
+	if turnAway(unitsOver, client.QuotaExceeded, plans.QuotaName); calls == 0 {
 		return
 	}
 	entry.Calls = calls

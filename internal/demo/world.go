@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/headroom/headroom/internal/accounts"
@@ -42,7 +43,11 @@ func (b *builder) loadWorld(ctx context.Context) (*world, error) {
 	for i := range allPlans {
 		w.plans[allPlans[i].ID] = &allPlans[i]
 	}
-	allAccounts, err := accounts.Load(ctx, b.tx, nil)
+	ids, err := accounts.Select(ctx, b.tx, accounts.Selection{Archived: true, Most: math.MaxInt})
+	if err != nil {
+		return nil, err
+	}
+	allAccounts, err := accounts.Load(ctx, b.tx, ids)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +64,7 @@ func (b *builder) loadWorld(ctx context.Context) (*world, error) {
 			w.customers = append(w.customers, byID[account.ID])
 		}
 	}
-	allGrants, err := grants.Load(ctx, b.tx, nil, b.now.Add(-companyAge))
+	allGrants, err := grants.Load(ctx, b.tx, ids, b.now.Add(-companyAge))
 	if err != nil {
 		return nil, err
 	}

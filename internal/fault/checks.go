@@ -31,9 +31,13 @@ func (f *Fields) Units(name string, n int64) {
 	}
 }
 
+// IsSlug reports whether s could name a record. Anything else is not worth
+// asking Postgres for, which refuses some bytes.
+func IsSlug(s string) bool { return slugPattern.MatchString(s) }
+
 // Slug checks that s can name a record in a URL and in a header.
 func (f *Fields) Slug(name, s string) {
-	if !slugPattern.MatchString(s) {
+	if !IsSlug(s) {
 		f.Add(name, "must be 1 to 63 lower-case letters, digits, hyphens or underscores, and start with a letter or digit")
 	}
 }

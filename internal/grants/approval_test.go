@@ -68,10 +68,10 @@ func TestWhatWaits(t *testing.T) {
 		assert.Empty(t, f.touched(func() { assert.Equal(t, cause, f.submit(manager, in).Request.Cause) }))
 	}
 	assert.Equal(t, grants.NoOwner, f.submit(access.Actor{Role: access.Manager}, grants.Input{Tier: "quick-boost"}).Request.Cause)
-	waiting, err := grants.Waiting(t.Context(), f.store.Pool, nil, f.store.Now())
+	waiting, err := grants.Waiting(t.Context(), f.store.Pool, []int64{f.account}, f.store.Now())
 	require.NoError(t, err)
 	assert.Len(t, waiting, 4)
-	assert.Empty(t, f.loaded(nil), "enforcement and billing see none of them")
+	assert.Empty(t, f.loaded(f.account), "enforcement and billing see none of them")
 	assert.Zero(t, f.spent(manager))
 
 	partner := access.Actor{Role: access.Partner, Accounts: map[int64]access.Membership{f.account: access.Owner}}
@@ -169,7 +169,7 @@ func TestGrantsAtOnceCannotOverspend(t *testing.T) {
 		})
 	}
 	group.Wait()
-	assert.Len(t, f.loaded(nil), 3)
+	assert.Len(t, f.loaded(f.account), 3)
 	assert.EqualValues(t, 90, f.spent(manager))
 }
 
@@ -215,7 +215,7 @@ func TestARequestIsAnsweredOnce(t *testing.T) {
 		})
 	}
 	group.Wait()
-	assert.Len(t, f.loaded(nil), 1)
+	assert.Len(t, f.loaded(f.account), 1)
 
 	r := ask()
 	_, err := f.Approve(ctx, manager, r.ID, none)

@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/grants/store"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // Cause is why a grant waits for an admin.
@@ -81,7 +82,7 @@ func draft(ctx context.Context, db change.DB, actor access.Actor, accountID int6
 // weigh makes the actor the draft's author, and says whether they need an admin
 // for a grant that would take that many units of a budget.
 func (d *Draft) weigh(ctx context.Context, q *store.Queries, actor access.Actor, tier Tier, units int64, now time.Time) error {
-	d.row.AuthorID = optionalID(actor.UserID)
+	d.row.AuthorID = postgres.NullIfZero(actor.UserID)
 	var overlapped int
 	if hasBudget(actor) {
 		budget, err := budgetOf(ctx, q, actor.UserID, now)
@@ -136,11 +137,4 @@ func unsaved(g store.GrantInsertParams) Grant {
 		BurstTokens: g.BurstTokens, RefillMilli: g.RefillMilli, Lifts: g.Lifts, ExtraUnits: g.ExtraUnits, Price: g.Price,
 		StartsAt: g.StartsAt, EndsAt: g.EndsAt, CreatedAt: g.CreatedAt,
 	})
-}
-
-func optionalID(id int64) *int64 {
-	if id == 0 {
-		return nil
-	}
-	return &id
 }

@@ -75,7 +75,7 @@ func (f fixture) use(id int64, kind usage.Kind, total int64) {
 	require.NoError(f.t, err)
 }
 
-func (f fixture) loaded(accountIDs []int64) (ids []int64) {
+func (f fixture) loaded(accountIDs ...int64) (ids []int64) {
 	f.t.Helper()
 	list, err := grants.Load(f.t.Context(), f.store.Pool, accountIDs, f.store.Now())
 	require.NoError(f.t, err)

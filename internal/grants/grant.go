@@ -20,17 +20,17 @@ type Lifts string
 
 // The values of Lifts.
 const (
-	// LiftsShort is the limits with windows up to ShortWindowSeconds.
+	// LiftsShort is the limits with windows up to shortWindowSeconds.
 	LiftsShort Lifts = "short"
 	LiftsAll   Lifts = "all"
 )
 
-// ShortWindowSeconds is the longest window that LiftsShort covers.
-const ShortWindowSeconds = 60
+// shortWindowSeconds is the longest window that LiftsShort covers.
+const shortWindowSeconds = 60
 
 // Covers reports whether a limit with the given window is lifted.
 func (l Lifts) Covers(windowSeconds int64) bool {
-	return l == LiftsAll || windowSeconds <= ShortWindowSeconds
+	return l == LiftsAll || windowSeconds <= shortWindowSeconds
 }
 
 // Grant is an extra for an account.
@@ -79,9 +79,9 @@ func (g *Grant) End() time.Time {
 // still counts in the account's allowance.
 const keepSpent = 50 * 24 * time.Hour
 
-// Load returns the grants of the given accounts, or of all if accountIDs is
-// nil, by account and then oldest first. It leaves out those that ended or were
-// revoked by endedAfter, or were spent 50 days before that.
+// Load returns the grants of the given accounts, by account and then oldest
+// first. It leaves out those that ended or were revoked by endedAfter, or were
+// spent 50 days before that.
 func Load(ctx context.Context, db change.DB, accountIDs []int64, endedAfter time.Time) ([]Grant, error) {
 	rows, err := store.New(db).GrantListCurrent(ctx, store.GrantListCurrentParams{
 		AccountIds: accountIDs, EndedAfter: endedAfter, SpentAfter: endedAfter.Add(-keepSpent),

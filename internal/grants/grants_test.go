@@ -86,7 +86,7 @@ func TestBadInputNamesTheField(t *testing.T) {
 	}
 	refused(f.account, grants.Input{Reason: " ", ExtraUnits: 1}, "reason")
 	refused(free, grants.Input{Reason: "top-up", ExtraUnits: 1, Price: new("5")}, "price")
-	assert.Empty(t, f.loaded(nil))
+	assert.Empty(t, f.loaded(f.account))
 }
 
 func TestStatesAndRevocation(t *testing.T) {
@@ -94,8 +94,8 @@ func TestStatesAndRevocation(t *testing.T) {
 	f := setUp(t)
 	timed := f.create(grants.Input{ExtraUnits: 1, StartsAt: f.in(1), EndsAt: f.in(2)}).ID
 	endless := f.create(grants.Input{ExtraUnits: 1}).ID
-	assert.Equal(t, []int64{timed, endless}, f.loaded([]int64{f.account}))
-	assert.Empty(t, f.loaded([]int64{}))
+	assert.Equal(t, []int64{timed, endless}, f.loaded(f.account))
+	assert.Empty(t, f.loaded())
 	for _, want := range []grants.State{grants.Scheduled, grants.Live, grants.Ended} {
 		assert.Equal(t, want, f.get(timed).State)
 		f.clock.Advance(time.Hour)
@@ -116,7 +116,7 @@ func TestStatesAndRevocation(t *testing.T) {
 	assert.Equal(t, grants.Revoked, revoked.State)
 	assert.Equal(t, revokedAt, revoked.End())
 	assert.Equal(t, grants.Ended, f.get(timed).State)
-	assert.Empty(t, f.loaded(nil))
+	assert.Empty(t, f.loaded(f.account))
 }
 
 func TestAtMostSixteenAtAnyMoment(t *testing.T) {
@@ -133,7 +133,7 @@ func TestAtMostSixteenAtAnyMoment(t *testing.T) {
 		group.Go(func() { made[i] = fits(f.in(10), f.in(20)) })
 	}
 	group.Wait()
-	ids := f.loaded(nil)
+	ids := f.loaded(f.account)
 	require.Len(t, ids, grants.MaxLive)
 	assert.True(t, slices.Contains(made, false))
 
@@ -180,9 +180,9 @@ func TestMarkSpent(t *testing.T) {
 	assert.Equal(t, f.store.Now(), status.End())
 
 	f.clock.Advance(50*24*time.Hour - time.Second)
-	assert.Equal(t, []int64{both, half, bucket}, f.loaded(nil))
+	assert.Equal(t, []int64{both, half, bucket}, f.loaded(f.account))
 	f.clock.Advance(time.Second)
-	assert.Equal(t, []int64{half, bucket}, f.loaded(nil))
+	assert.Equal(t, []int64{half, bucket}, f.loaded(f.account))
 }
 
 func TestWhoSeesAndDoesWhat(t *testing.T) {

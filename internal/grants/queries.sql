@@ -38,7 +38,7 @@ ORDER BY g.id;
 
 -- name: GrantListCurrent :many
 SELECT * FROM grants
-WHERE (@account_ids::bigint[] IS NULL OR account_id = ANY(@account_ids::bigint[]))
+WHERE account_id = ANY(@account_ids::bigint[])
   AND coalesce(least(ends_at, revoked_at), 'infinity') > @ended_after::timestamptz
   AND coalesce(spent_at, 'infinity') > @spent_after::timestamptz
 ORDER BY account_id, id;
@@ -94,7 +94,7 @@ WHERE r.id = @id;
 SELECT sqlc.embed(r), a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > @now::timestamptz
-  AND (@account_ids::bigint[] IS NULL OR r.account_id = ANY(@account_ids::bigint[]))
+  AND r.account_id = ANY(@account_ids::bigint[])
 ORDER BY r.id;
 
 -- name: RequestList :many

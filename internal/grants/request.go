@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants/store"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // RequestState is where a request stands.
@@ -111,8 +112,8 @@ func requestsFrom[Row store.RequestListRow | store.RequestListWaitingRow](rows [
 	return list, nil
 }
 
-// Waiting returns the requests of the given accounts, or of all if accountIDs
-// is nil, that wait for an answer, oldest first. They are for staff only.
+// Waiting returns the requests of the given accounts that wait for an answer,
+// oldest first. They are for staff only.
 func Waiting(ctx context.Context, db change.DB, accountIDs []int64, now time.Time) ([]Request, error) {
 	rows, err := store.New(db).RequestListWaiting(ctx, store.RequestListWaitingParams{AccountIds: accountIDs, Now: now})
 	if err != nil {
@@ -138,7 +139,7 @@ func (s *Service) Requests(ctx context.Context, actor access.Actor, filter Reque
 		return nil, err
 	}
 	now := s.store.Now()
-	rows, err := store.New(s.store.DB(ctx)).RequestList(ctx, store.RequestListParams{
+	rows, err := store.New(postgres.PlanAfresh(s.store.DB(ctx))).RequestList(ctx, store.RequestListParams{
 		AccountID: filter.AccountID, Waiting: filter.Waiting, Now: now, After: filter.After, Most: int64(max(filter.Limit, 0)),
 	})
 	if err != nil {

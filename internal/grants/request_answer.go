@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants/store"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // MaxWaiting is the most requests of one account that wait at once.
@@ -57,7 +58,7 @@ func ask(ctx context.Context, tx *change.Tx, actor access.Actor, d Draft) (*Requ
 	}
 	params := store.RequestInsertParams{
 		AccountID: g.AccountID, TierName: g.TierName, BudgetUnits: g.BudgetUnits, Cause: string(d.Cause),
-		AuthorID: g.AuthorID, TokenID: optionalID(actor.TokenID), CreatedAt: tx.Now,
+		AuthorID: g.AuthorID, TokenID: postgres.NullIfZero(actor.TokenID), CreatedAt: tx.Now,
 	}
 	terms.Reason, terms.Lifts, terms.Price, terms.StartsAt, terms.EndsAt = g.Reason, Lifts(g.Lifts), g.Price, nil, g.EndsAt
 	if g.StartsAt.After(tx.Now) || d.fixedEnd {
@@ -140,7 +141,7 @@ func (s *Service) answer(ctx context.Context, actor access.Actor, request Reques
 			return fault.New(fault.Conflict, "This request was already %s.", before.State)
 		}
 		params := store.RequestAnswerParams{
-			ID: id, State: string(state), AnsweredBy: optionalID(actor.UserID), Now: tx.Now, Note: cmp.Or(in.Note, before.Note), Reply: in.Reply,
+			ID: id, State: string(state), AnsweredBy: postgres.NullIfZero(actor.UserID), Now: tx.Now, Note: cmp.Or(in.Note, before.Note), Reply: in.Reply,
 		}
 		if state == Approved {
 			// What a manager wrote for the partner was about an approval.

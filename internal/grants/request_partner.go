@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants/store"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // How many of a partner's requests may wait at once, and be made in a day.
@@ -101,7 +102,7 @@ func (s *Service) draftWish(ctx context.Context, actor access.Actor, accountID i
 	}
 	d = Draft{Cause: PartnerAsked, terms: terms, fixedEnd: in.EndsAt != nil}
 	d.row, err = terms.checkFor(ctx, q, accountID, now)
-	d.row.TierName, d.row.AuthorID, d.row.BudgetUnits = tier.Name, optionalID(actor.UserID), tier.BudgetUnits()
+	d.row.TierName, d.row.AuthorID, d.row.BudgetUnits = tier.Name, postgres.NullIfZero(actor.UserID), tier.BudgetUnits()
 	return d, err
 }
 
@@ -112,7 +113,7 @@ func (s *Service) Asked(ctx context.Context, actor access.Actor, accountID, afte
 		return nil, err
 	}
 	now := s.store.Now()
-	rows, err := store.New(s.store.DB(ctx)).RequestList(ctx, store.RequestListParams{
+	rows, err := store.New(postgres.PlanAfresh(s.store.DB(ctx))).RequestList(ctx, store.RequestListParams{
 		AccountID: accountID, Cause: string(PartnerAsked), Now: now, After: after, Most: int64(max(limit, 0)),
 	})
 	if err != nil {

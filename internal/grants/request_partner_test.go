@@ -32,7 +32,7 @@ func TestAPartnersRequestIsGrantedUnderTheManagersBudget(t *testing.T) {
 
 	end := f.in(5)
 	first := ask(grants.Wish{Tier: "launch-day", EndsAt: end})
-	assert.Empty(t, f.loaded(nil))
+	assert.Empty(t, f.loaded(f.account))
 	f.clock.Advance(time.Hour)
 	first, err := f.Approve(ctx, manager, first.ID, grants.Answer{})
 	require.NoError(t, err)

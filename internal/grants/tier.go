@@ -13,7 +13,6 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants/store"
-	"github.com/headroom/headroom/internal/plans"
 )
 
 // TierInput is what an admin says of a tier.
@@ -92,7 +91,7 @@ func (s *Service) Tier(ctx context.Context, actor access.Actor, slug string) (Ti
 
 func findTier(ctx context.Context, q *store.Queries, slug string) (Tier, error) {
 	missing := fault.New(fault.NotFound, "There is no such burst tier.")
-	if !plans.IsSlug(slug) {
+	if !fault.IsSlug(slug) {
 		return Tier{}, missing
 	}
 	row, err := q.TierGet(ctx, slug)

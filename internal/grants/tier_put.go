@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// MaxTiers is the most tiers that are not archived.
-	MaxTiers = 50
+	// maxTiers is the most tiers that are not archived.
+	maxTiers = 50
 
 	maxTierNameChars = 100
 	maxTierDays      = 3660
@@ -54,8 +54,8 @@ func (s *Service) PutTier(ctx context.Context, actor access.Actor, slug string, 
 		if err != nil {
 			return err
 		}
-		if len(current) > MaxTiers {
-			return fault.New(fault.Conflict, "There are %d burst tiers, which is the most. Archive one first.", MaxTiers)
+		if len(current) > maxTiers {
+			return fault.New(fault.Conflict, "There are %d burst tiers, which is the most. Archive one first.", maxTiers)
 		}
 		tier = tierFrom(row)
 		return change.Audit(ctx, tx, entry)

@@ -1,32 +1,14 @@
 package plans
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/plans/store"
 )
-
-// Sizes of a page of plans or accounts.
-const (
-	DefaultPageSize = 100
-	MaxPageSize     = 1000
-)
-
-// CheckPage checks the cursor and limit of a list that is ordered by slug, and
-// returns the size of the page.
-func CheckPage(problems *fault.Fields, after string, limit int) int {
-	if after != "" && !IsSlug(after) {
-		problems.Add("cursor", "must be one that the page before returned")
-	}
-	if limit < 0 || limit > MaxPageSize {
-		problems.Add("limit", "must be from 1 to %d", MaxPageSize)
-	}
-	return cmp.Or(limit, DefaultPageSize)
-}
 
 // Filter chooses a page of plans.
 type Filter struct {
@@ -50,7 +32,7 @@ func (s *Service) Page(ctx context.Context, actor access.Actor, filter Filter) (
 		return nil, "", err
 	}
 	var problems fault.Fields
-	limit := CheckPage(&problems, filter.After, filter.Limit)
+	limit := paging.BySlug(&problems, filter.After, filter.Limit)
 	if err := problems.Err(); err != nil {
 		return nil, "", err
 	}
@@ -62,9 +44,8 @@ func (s *Service) Page(ctx context.Context, actor access.Actor, filter Filter) (
 	if len(ids) == 0 {
 		return nil, "", nil
 	}
-	if page, err = Load(ctx, db, ids); len(page) > limit {
-		page, next = page[:limit], page[limit-1].Slug
-	}
+	page, err = Load(ctx, db, ids)
+	page, next = paging.Cut(page, limit, func(p Plan) string { return p.Slug })
 	return page, next, err
 }
 

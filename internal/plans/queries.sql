@@ -20,16 +20,16 @@ SELECT id FROM plans
 WHERE slug > @after AND (archived_at IS NULL OR @archived::boolean)
 ORDER BY slug LIMIT @most::bigint;
 
--- Counts accounts under their first plan, which an index answers alone, and
--- then moves those that have changed plan.
+-- Counts accounts under their first plan, and then moves those that have
+-- changed plan. Indexes answer both without an account's row. As one UNION the
+-- two would run in parallel workers, which take longer to start than to count.
 -- name: PlanCountAccounts :many
-SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
-FROM (
+WITH firsts AS MATERIALIZED (
     SELECT f.first_plan_id AS plan_id, count(*) AS accounts FROM accounts f
     WHERE f.first_plan_id = ANY (@ids::bigint[]) AND (f.ends_at IS NULL OR f.ends_at > @now::timestamptz)
     GROUP BY f.first_plan_id
-    UNION ALL
-    SELECT unnest(ARRAY[a.first_plan_id, latest.plan_id]), unnest(ARRAY[-count(*), count(*)])
+), moves AS MATERIALIZED (
+    SELECT a.first_plan_id AS from_id, latest.plan_id AS to_id, count(*) AS accounts
     FROM (
         SELECT DISTINCT ON (p.account_id) p.account_id, p.plan_id FROM plan_changes p
         WHERE p.cancelled_at IS NULL AND p.effective_at <= @now::timestamptz
@@ -38,6 +38,12 @@ FROM (
     JOIN accounts a ON a.id = latest.account_id
     WHERE a.ends_at IS NULL OR a.ends_at > @now::timestamptz
     GROUP BY a.first_plan_id, latest.plan_id
+)
+SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
+FROM (
+    SELECT firsts.plan_id, firsts.accounts FROM firsts
+    UNION ALL SELECT moves.to_id, moves.accounts FROM moves
+    UNION ALL SELECT moves.from_id, -moves.accounts FROM moves
 ) c
 WHERE c.plan_id = ANY (@ids::bigint[])
 GROUP BY c.plan_id;

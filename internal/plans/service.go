@@ -31,7 +31,7 @@ func (s *Service) Get(ctx context.Context, actor access.Actor, slug string) (Pla
 // Find returns the plan with that slug, or a NotFound fault. It checks no permission.
 func Find(ctx context.Context, db change.DB, slug string) (Plan, error) {
 	missing := fault.New(fault.NotFound, "There is no plan %.70q.", slug)
-	if !IsSlug(slug) {
+	if !fault.IsSlug(slug) {
 		return Plan{}, missing
 	}
 	id, err := store.New(db).PlanFind(ctx, slug)
@@ -41,14 +41,6 @@ func Find(ctx context.Context, db change.DB, slug string) (Plan, error) {
 		return Plan{}, fmt.Errorf("find plan: %w", err)
 	}
 	return LoadOne(ctx, db, id)
-}
-
-// IsSlug reports whether s could name a plan or an account. Anything else is
-// not worth asking Postgres for, which refuses some bytes.
-func IsSlug(s string) bool {
-	var problems fault.Fields
-	problems.Slug("slug", s)
-	return len(problems) == 0
 }
 
 // Hold keeps every plan as it is until the change ends. Whoever puts an account

@@ -88,7 +88,7 @@ func freeOverage(old, plan Plan) []Warning {
 	if old.ID == 0 || bills(old) || priced(old) || !bills(plan) || !priced(plan) {
 		return nil
 	}
-	return []Warning{{Plan: plan.Slug, Limit: "quota", Message: fmt.Sprintf(
+	return []Warning{{Plan: plan.Slug, Limit: QuotaName, Message: fmt.Sprintf(
 		"Accounts that are on the %s plan already get overage for free until their next period, when its price starts. "+
 			"To avoid that, keep the price and block overage until then.", plan.Name)}}
 }

@@ -4,22 +4,23 @@ import (
 	"context"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
-// Beginner is a pool or a transaction.
-type Beginner interface {
-	Begin(ctx context.Context) (pgx.Tx, error)
+// Querier is what generated queries run on: a pool or a transaction.
+type Querier interface {
+	Exec(ctx context.Context, sql string, args ...any) (pgconn.CommandTag, error)
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
 }
 
-// PlanAfresh runs a read that Postgres plans for its own arguments. It is for
-// queries with optional filters, where no one plan can pick the right index.
-func PlanAfresh[T any](ctx context.Context, db Beginner, read func(pgx.Tx) (T, error)) (result T, err error) {
-	err = pgx.BeginFunc(ctx, db, func(tx pgx.Tx) error {
-		if _, err := tx.Exec(ctx, "SET LOCAL plan_cache_mode = force_custom_plan"); err != nil {
-			return err
-		}
-		result, err = read(tx)
-		return err
-	})
-	return result, err
+// PlanAfresh has Postgres plan each query for a list of rows by its own
+// arguments. It is for optional filters, where no one plan can pick the right index.
+func PlanAfresh(db Querier) Querier { return plannedAfresh{db} }
+
+type plannedAfresh struct{ Querier }
+
+// Query sends an unnamed statement, whose plan Postgres does not keep.
+func (db plannedAfresh) Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error) {
+	return db.Querier.Query(ctx, sql, append([]any{pgx.QueryExecModeCacheDescribe}, args...)...)
 }

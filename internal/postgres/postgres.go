@@ -1,4 +1,5 @@
-// Package postgres opens the connection pool that the rest of Headroom shares.
+// Package postgres opens the connection pool that the rest of Headroom shares,
+// and holds what queries have in common.
 package postgres
 
 import (

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -39,4 +40,20 @@ func TestTimesAreReadInUTC(t *testing.T) {
 	var at time.Time
 	require.NoError(t, pool.QueryRow(t.Context(), "SELECT '2027-03-10 13:00+01'::timestamptz").Scan(&at))
 	assert.Equal(t, time.Date(2027, time.March, 10, 12, 0, 0, 0, time.UTC), at)
+}
+
+func TestAQueryThatIsPlannedAfreshLeavesNoPlanToReuse(t *testing.T) {
+	t.Parallel()
+	pool, _ := testenv.EmptyDatabase(t)
+	conn, err := pool.Acquire(t.Context())
+	require.NoError(t, err)
+	defer conn.Release()
+	prepared := func(db postgres.Querier) int {
+		rows, _ := db.Query(t.Context(), "SELECT count(*) FROM pg_prepared_statements WHERE statement LIKE $1", postgres.Containing("pg_prepared"))
+		count, err := pgx.CollectExactlyOneRow(rows, pgx.RowTo[int])
+		require.NoError(t, err)
+		return count
+	}
+	assert.Zero(t, prepared(postgres.PlanAfresh(conn)))
+	assert.Equal(t, 1, prepared(conn))
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/period"
-	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
 
@@ -22,7 +22,7 @@ func anchorText(account accounts.Account) string {
 }
 
 func (h *handler) possibleManagers(c echo.Context) ([]auth.User, error) {
-	filter := auth.UserFilter{Roles: []access.Role{access.Manager, access.Admin}, Limit: plans.MaxPageSize}
+	filter := auth.UserFilter{Roles: []access.Role{access.Manager, access.Admin}, Limit: paging.MaxSize}
 	return h.Auth.Users(c.Request().Context(), actor(c), filter)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage/series"
 	"github.com/headroom/headroom/views"
@@ -133,7 +134,7 @@ func (h *handler) metersShow(c echo.Context, account accounts.Account) error {
 
 // scheduledChanges returns the plan changes that are still to come, soonest first.
 func (h *handler) scheduledChanges(c echo.Context, account accounts.Account) ([]accounts.PlanChange, error) {
-	changes, _, err := h.Accounts.PlanChanges(c.Request().Context(), actor(c), account.Slug, "", plans.MaxPageSize)
+	changes, _, err := h.Accounts.PlanChanges(c.Request().Context(), actor(c), account.Slug, "", paging.MaxSize)
 	now := h.Store.Now()
 	changes = slices.DeleteFunc(changes, func(change accounts.PlanChange) bool { return !change.ScheduledAt(now) })
 	slices.SortStableFunc(changes, func(a, b accounts.PlanChange) int { return a.EffectiveAt.Compare(b.EffectiveAt) })

@@ -7,6 +7,7 @@ import (
 
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/views"
 )
@@ -28,7 +29,7 @@ func (h *handler) endpointList(c echo.Context) error {
 	found := catalog.Matching(list.Query)
 	list.Matching = len(found)
 	list.Endpoints, list.Paging = numberedPage(c, found)
-	if list.Trial.Plans, _, err = h.Plans.Page(ctx, actor(c), plans.Filter{Limit: plans.MaxPageSize}); err != nil {
+	if list.Trial.Plans, _, err = h.Plans.Page(ctx, actor(c), plans.Filter{Limit: paging.MaxSize}); err != nil {
 		return err
 	}
 	f := form{views.NewForm(c.QueryParams())}

@@ -19,8 +19,7 @@ func (h *handler) person(c echo.Context) (auth.User, error) {
 
 // staffWith lists the staff who hold a permission.
 func (h *handler) staffWith(c echo.Context, p access.Permission, deactivatedToo bool) ([]auth.User, error) {
-	roles := slices.DeleteFunc(access.Roles(), func(role access.Role) bool { return !(access.Actor{Role: role}).Can(p) })
-	return h.Auth.Users(c.Request().Context(), actor(c), auth.UserFilter{Roles: roles, Deactivated: deactivatedToo, Limit: mostStaff})
+	return h.Auth.Users(c.Request().Context(), actor(c), auth.UserFilter{Roles: access.RolesWith(p), Deactivated: deactivatedToo, Limit: mostStaff})
 }
 
 func (h *handler) peopleList(c echo.Context) error {

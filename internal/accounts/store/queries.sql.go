@@ -174,7 +174,7 @@ LATERAL (
            array_agg(zone ORDER BY effective_at) AS zones
     FROM calendar_changes WHERE account_id = a.id
 ) c
-WHERE a.id = ANY (coalesce($1::bigint[], ARRAY(SELECT every.id FROM accounts every)))
+WHERE a.id = ANY ($1::bigint[])
 ORDER BY a.slug
 `
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -106,9 +105,7 @@ func (s *Service) Adjustments(ctx context.Context, actor access.Actor, filter Ad
 }
 
 func findAdjustments(ctx context.Context, db change.DB, params store.AdjustmentFindParams) ([]Adjustment, error) {
-	rows, err := postgres.PlanAfresh(ctx, db, func(tx pgx.Tx) ([]store.AdjustmentFindRow, error) {
-		return store.New(tx).AdjustmentFind(ctx, params)
-	})
+	rows, err := store.New(postgres.PlanAfresh(db)).AdjustmentFind(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("find adjustments: %w", err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/billing/statements/store"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 )
 
 // MaxHeldUp is the most accounts in MonthEnd.HeldUp.
@@ -121,13 +121,13 @@ func (s *Service) Unfrozen(ctx context.Context, actor access.Actor, month, after
 		return nil, "", err
 	}
 	var problems fault.Fields
-	limit = plans.CheckPage(&problems, "", limit)
+	limit = paging.Size(&problems, limit)
 	params := store.ScheduleListParams{Month: month, Most: int64(limit) + 1}
 	if after != "" {
 		end, id, _ := strings.Cut(after, "_")
 		params.AfterEnd, err = time.Parse(cursorLayout, end)
 		if _, idErr := fmt.Sscan(id, &params.AfterID); err != nil || idErr != nil {
-			problems.Add("cursor", "must be one that the page before returned")
+			paging.RejectCursor(&problems)
 		}
 	}
 	if err := problems.Err(); err != nil {

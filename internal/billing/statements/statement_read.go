@@ -1,6 +1,7 @@
 package statements
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -9,14 +10,13 @@ import (
 	"strings"
 
 	"github.com/bojanz/currency"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/billing/statements/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/internal/usage"
 )
@@ -108,9 +108,7 @@ func (s *Service) All(ctx context.Context, actor access.Actor, filter Filter) it
 }
 
 func (s *Service) find(ctx context.Context, params store.StatementFindParams) ([]int64, error) {
-	ids, err := postgres.PlanAfresh(ctx, s.store.DB(ctx), func(tx pgx.Tx) ([]int64, error) {
-		return store.New(tx).StatementFind(ctx, params)
-	})
+	ids, err := store.New(postgres.PlanAfresh(s.store.DB(ctx))).StatementFind(ctx, params)
 	if err != nil {
 		return nil, fmt.Errorf("find statements: %w", err)
 	}
@@ -155,13 +153,8 @@ func (s *Service) checkMonth(problems *fault.Fields, typed string) string {
 // checkPage returns the id below which a page starts, and its size.
 func checkPage(after string, limit int) (below int64, size int, err error) {
 	var problems fault.Fields
-	below, size = math.MaxInt64, plans.CheckPage(&problems, "", limit)
-	if after != "" {
-		if below, err = strconv.ParseInt(after, 10, 64); err != nil || below < 1 {
-			problems.Add("cursor", "must be one that the page before returned")
-		}
-	}
-	return below, size, problems.Err()
+	below, size = paging.ByID(&problems, after, limit)
+	return cmp.Or(below, math.MaxInt64), size, problems.Err()
 }
 
 // Load returns those of the given statements that exist, with their lines, in

@@ -42,7 +42,7 @@ func (q *Queries) AuditInsert(ctx context.Context, arg AuditInsertParams) error 
 }
 
 const policyListSince = `-- name: PolicyListSince :many
-SELECT kind, id FROM policy_log WHERE version > $1
+SELECT kind, id FROM policy_log WHERE version > $1 ORDER BY version
 `
 
 type PolicyListSinceRow struct {
@@ -50,6 +50,7 @@ type PolicyListSinceRow struct {
 	ID   int64
 }
 
+// The order keeps Postgres on the index, even if it expects many rows.
 func (q *Queries) PolicyListSince(ctx context.Context, version int64) ([]PolicyListSinceRow, error) {
 	rows, err := q.db.Query(ctx, policyListSince, version)
 	if err != nil {

@@ -332,7 +332,7 @@ func (q *Queries) GrantListByAccount(ctx context.Context, arg GrantListByAccount
 
 const grantListCurrent = `-- name: GrantListCurrent :many
 SELECT id, account_id, key_id, reason, author_id, burst_tokens, refill_milli, lifts, extra_units, price, starts_at, ends_at, created_at, revoked_at, spent_at, tier, tier_name, budget_units FROM grants
-WHERE ($1::bigint[] IS NULL OR account_id = ANY($1::bigint[]))
+WHERE account_id = ANY($1::bigint[])
   AND coalesce(least(ends_at, revoked_at), 'infinity') > $2::timestamptz
   AND coalesce(spent_at, 'infinity') > $3::timestamptz
 ORDER BY account_id, id
@@ -725,7 +725,7 @@ const requestListWaiting = `-- name: RequestListWaiting :many
 SELECT r.id, r.account_id, r.terms, r.tier_name, r.budget_units, r.cause, r.author_id, r.token_id, r.created_at, r.expires_at, r.state, r.answered_by, r.answered_at, r.note, r.reply, r.referred_by, r.referral, r.grant_id, a.slug, a.name
 FROM grant_requests r JOIN accounts a ON a.id = r.account_id
 WHERE r.state = 'waiting' AND coalesce(r.expires_at, 'infinity') > $1::timestamptz
-  AND ($2::bigint[] IS NULL OR r.account_id = ANY($2::bigint[]))
+  AND r.account_id = ANY($2::bigint[])
 ORDER BY r.id
 `
 

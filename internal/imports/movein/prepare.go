@@ -94,7 +94,6 @@ func (m *move) loadExisting(ctx context.Context, all []*listed) error {
 	if err != nil {
 		return fmt.Errorf("find accounts: %w", err)
 	}
-	// The list is never nil, which would load every account.
 	ids := make([]int64, len(rows))
 	m.recorded, m.existing, m.grants = map[int64]int64{}, map[string]*accounts.Account{}, map[int64][]grants.Grant{}
 	for i, row := range rows {

@@ -75,7 +75,6 @@ func (s *Service) zones(ctx context.Context, rows []sheet.Row) (map[string]*time
 	if err != nil {
 		return nil, fmt.Errorf("find accounts: %w", err)
 	}
-	// The list is never nil, which would load every account.
 	ids := make([]int64, len(existing))
 	for i, row := range existing {
 		ids[i] = row.ID

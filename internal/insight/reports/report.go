@@ -8,7 +8,7 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/fault"
-	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/sheet/table"
 )
 
@@ -75,10 +75,10 @@ func (r *Report[G, R]) Read(ctx context.Context, s *Service, actor access.Actor,
 		return Page[G, R]{}, err
 	}
 	var problems fault.Fields
-	limit := int64(plans.CheckPage(&problems, "", q.Limit))
+	limit := int64(paging.Size(&problems, q.Limit))
 	skipped, err := strconv.ParseUint(q.Cursor, 10, 32)
 	if err != nil && q.Cursor != "" {
-		problems.Add("cursor", "must be one that the page before returned")
+		paging.RejectCursor(&problems)
 	}
 	if err := problems.Err(); err != nil {
 		return Page[G, R]{}, err

@@ -19,7 +19,6 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/insight/search/store"
 	"github.com/headroom/headroom/internal/keys"
-	"github.com/headroom/headroom/internal/plans"
 )
 
 const (
@@ -143,7 +142,7 @@ func (s *Service) accounts(ctx context.Context, actor access.Actor, term string)
 	if err != nil {
 		return nil, err
 	}
-	if slug := strings.ToLower(term); plans.IsSlug(slug) {
+	if slug := strings.ToLower(term); fault.IsSlug(slug) {
 		exact, err := service.Get(ctx, actor, slug)
 		if err == nil {
 			matches = slices.Insert(slices.DeleteFunc(matches, func(a accounts.Account) bool { return a.ID == exact.ID }), 0, exact)

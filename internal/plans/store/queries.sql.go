@@ -171,13 +171,12 @@ func (q *Queries) PlanArchive(ctx context.Context, arg PlanArchiveParams) error 
 }
 
 const planCountAccounts = `-- name: PlanCountAccounts :many
-SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
-FROM (
+WITH firsts AS MATERIALIZED (
     SELECT f.first_plan_id AS plan_id, count(*) AS accounts FROM accounts f
     WHERE f.first_plan_id = ANY ($1::bigint[]) AND (f.ends_at IS NULL OR f.ends_at > $2::timestamptz)
     GROUP BY f.first_plan_id
-    UNION ALL
-    SELECT unnest(ARRAY[a.first_plan_id, latest.plan_id]), unnest(ARRAY[-count(*), count(*)])
+), moves AS MATERIALIZED (
+    SELECT a.first_plan_id AS from_id, latest.plan_id AS to_id, count(*) AS accounts
     FROM (
         SELECT DISTINCT ON (p.account_id) p.account_id, p.plan_id FROM plan_changes p
         WHERE p.cancelled_at IS NULL AND p.effective_at <= $2::timestamptz
@@ -186,6 +185,12 @@ FROM (
     JOIN accounts a ON a.id = latest.account_id
     WHERE a.ends_at IS NULL OR a.ends_at > $2::timestamptz
     GROUP BY a.first_plan_id, latest.plan_id
+)
+SELECT c.plan_id::bigint AS plan_id, sum(c.accounts)::bigint AS accounts
+FROM (
+    SELECT firsts.plan_id, firsts.accounts FROM firsts
+    UNION ALL SELECT moves.to_id, moves.accounts FROM moves
+    UNION ALL SELECT moves.from_id, -moves.accounts FROM moves
 ) c
 WHERE c.plan_id = ANY ($1::bigint[])
 GROUP BY c.plan_id
@@ -201,8 +206,9 @@ type PlanCountAccountsRow struct {
 	Accounts int64
 }
 
-// Counts accounts under their first plan, which an index answers alone, and
-// then moves those that have changed plan.
+// Counts accounts under their first plan, and then moves those that have
+// changed plan. Indexes answer both without an account's row. As one UNION the
+// two would run in parallel workers, which take longer to start than to count.
 func (q *Queries) PlanCountAccounts(ctx context.Context, arg PlanCountAccountsParams) ([]PlanCountAccountsRow, error) {
 	rows, err := q.db.Query(ctx, planCountAccounts, arg.Ids, arg.Now)
 	if err != nil {
