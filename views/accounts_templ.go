@@ -11,7 +11,7 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/billing"
+	"github.com/headroom/headroom/internal/insight"
 )
 
 // NewAccountPath has a segment that no slug can be.
@@ -24,7 +24,7 @@ func AccountPath(slug string) string { return "/accounts/" + slug }
 
 // AccountList is one page of the accounts that match a search.
 type AccountList struct {
-	Standings []billing.Standing
+	Standings []insight.Assessment
 	Query     string
 	Paging    Paging
 }
@@ -176,7 +176,7 @@ func Accounts(l AccountList) templ.Component {
 	})
 }
 
-func standingTable(standings []billing.Standing, path func(slug string) string) templ.Component {
+func standingTable(standings []insight.Assessment, path func(slug string) string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -254,7 +254,7 @@ func standingTable(standings []billing.Standing, path func(slug string) string) 
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = stateBadges(states(s, now)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = stateBadges(states(s.Standing, s.Concerns, now)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -280,7 +280,7 @@ func standingTable(standings []billing.Standing, path func(slug string) string) 
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = meter(meterTone(s, now), spent(s), a.Total).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = meter(meterTone(a), spent(s.Standing), a.Total).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -289,9 +289,9 @@ func standingTable(standings []billing.Standing, path func(slug string) string) 
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var12 string
-					templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(percent(spent(s), a.Total))
+					templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(percent(spent(s.Standing), a.Total))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `accounts.templ`, Line: 83, Col: 62}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `accounts.templ`, Line: 83, Col: 71}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 					if templ_7745c5c3_Err != nil {

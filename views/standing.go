@@ -7,10 +7,10 @@ import (
 
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/usage/series"
+	"github.com/headroom/headroom/internal/insight"
 )
 
-// lowShare is how much of an allowance is used before it counts as running out.
+// lowShare is how much of an allowance is used before its meter warns.
 const lowShare = 0.8
 
 // state is something about an account that its reader should know.
@@ -21,8 +21,9 @@ type state struct {
 	detail string
 }
 
-// states returns how an account stands, the most pressing first. It is never empty.
-func states(s billing.Standing, now time.Time) []state {
+// states returns how an account stands, the most pressing first. It is never
+// empty. What it says of limits is what Today does, in the same words.
+func states(s billing.Standing, concerns []insight.Concern, now time.Time) []state {
 	zone := s.Account.Calendar.Zone(now)
 	switch {
 	case s.Account.ClosedAt(now):
@@ -32,7 +33,7 @@ func states(s billing.Standing, now time.Time) []state {
 	case s.Account.Suspended:
 		return []state{{bad, "Suspended", "Every call is refused until the account is resumed."}}
 	}
-	all := slices.Concat(quotaStates(s, now, zone), throttleStates(s.RecentRefusals))
+	all := limitStates(s, concerns, now, zone)
 	if len(s.Grants) > 0 {
 		all = append(all, state{granted, "On a grant", ""})
 	}
@@ -45,32 +46,28 @@ func states(s billing.Standing, now time.Time) []state {
 	return all
 }
 
-func quotaStates(s billing.Standing, now time.Time, zone *time.Location) []state {
+func limitStates(s billing.Standing, concerns []insight.Concern, now time.Time, zone *time.Location) (all []state) {
+	add := func(kind insight.Kind, detail string) {
+		all = append(all, state{concernKinds[kind].tone, concernKinds[kind].label, detail})
+	}
 	a := s.Allowance
-	if a == nil {
-		return nil
+	// Today leaves out an account that has no units and has never called.
+	if a != nil && a.Exhausted() {
+		add(insight.OutOfUnits, "Calls that cost anything are refused until "+When(s.PeriodEnd, zone)+", unless more units are granted.")
 	}
-	used := share(a.Total-a.Left, a.Total)
-	elapsed := now.Sub(s.PeriodStart).Seconds() / s.PeriodEnd.Sub(s.PeriodStart).Seconds()
-	switch {
-	case a.Exhausted():
-		return []state{{bad, "Out of units", "Calls that cost anything are refused until " + When(s.PeriodEnd, zone) + ", unless more units are granted."}}
-	case a.Left == 0:
-		return []state{{warn, "In overage", "The allowance is spent. Calls still pass, and are billed as overage."}}
-	case used >= lowShare && used > elapsed:
-		return []state{{warn, "About to run out", "Only " + Number(a.Left) + " of " + count(a.Total, "unit") + " left, with " + remaining(s.PeriodEnd.Sub(now)) + " to go."}}
-	default:
-		return nil
-	}
-}
-
-func throttleStates(recent []series.Refusal) []state {
-	for _, r := range recent {
-		if r.Reason == client.RateLimited && r.Refused > 0 {
-			return []state{{bad, "Throttled", "The “" + r.Limit + "” limit refused " + count(r.Refused, "call") + " in about the last hour."}}
+	for _, c := range concerns {
+		switch {
+		case c.Kind == insight.InOverage:
+			add(c.Kind, "The allowance is spent. Calls still pass, and are billed as overage.")
+		case c.Kind == insight.RunningOut && a != nil:
+			add(c.Kind, Number(a.Left)+" of "+count(a.Total, "unit")+" left, with "+remaining(s.PeriodEnd.Sub(now))+" to go.")
+		case c.Kind == insight.RunningOut:
+			add(c.Kind, "")
+		case c.Kind == insight.Throttled:
+			add(c.Kind, "The “"+c.Refusal.Limit+"” limit refused "+count(c.Refusal.Refused, "call")+" in about the last hour.")
 		}
 	}
-	return nil
+	return all
 }
 
 // spent is how much of an allowance a meter fills. Overage counts only while
@@ -83,11 +80,15 @@ func spent(s billing.Standing) int64 {
 }
 
 // meterTone colours the use of an allowance.
-func meterTone(s billing.Standing, now time.Time) tone {
-	if found := quotaStates(s, now, time.UTC); len(found) > 0 {
-		return found[0].tone
+func meterTone(a *billing.Allowance) tone {
+	switch {
+	case a.Exhausted():
+		return bad
+	case a.Left == 0 || share(a.Total-a.Left, a.Total) >= lowShare:
+		return warn
+	default:
+		return info
 	}
-	return info
 }
 
 // amount writes what is owed. An account that has never had a price owes nothing.

@@ -89,7 +89,7 @@ func TestEveryStatedLimitHoldsUnderAMemoryCap(t *testing.T) {
 		{node.ProxyURL, "GET /?" + many("a", 79*kb), "", 401, ""},
 		{node.ProxyURL, "GET /?" + many("a", 85*kb), "", 431, ""},
 		{node.URL, "GET /healthz?" + many("a", 63*kb), "", 200, ""},
-		{node.URL, "GET /healthz?" + many("a", 69*kb), "", 431, ""},
+		{node.URL, "GET /healthz?" + many("a", 64*kb), "", 431, ""},
 		{node.CheckURL, "POST /v1/check", padded(check("/"), 128*kb), 200, `"cost":1,`},
 		{node.CheckURL, "POST /v1/check", padded(check("/"), 128*kb+1), 413, "128 KB"},
 		{node.CheckURL, "POST /v1/settle", padded("{}", 128*kb+1), 413, "128 KB"},

@@ -7,7 +7,6 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/enforce"
-	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/forecast"
 )
@@ -38,9 +37,9 @@ type todayQuery struct {
 }
 
 func (s *server) getToday(ctx context.Context, actor access.Actor, in *todayQuery) (insight.Today, error) {
-	managerID, ok := parseID(in.ManagerID)
-	if !ok && in.ManagerID != "" {
-		return insight.Today{}, fault.On(fault.Invalid, "manager_id", "must be a user's id")
+	managerID, err := userFilter("manager_id", in.ManagerID)
+	if err != nil {
+		return insight.Today{}, err
 	}
 	return s.Insight.Today(ctx, actor, insight.Query{ManagerID: managerID, Kind: insight.Kind(in.Kind), Page: in.Page})
 }

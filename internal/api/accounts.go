@@ -7,7 +7,6 @@ import (
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
 )
 
@@ -90,16 +89,10 @@ type periodQuery struct {
 	To   queryTime `query:"to" doc:"An RFC 3339 time. Without it, only the period that holds from is listed."`
 }
 
-type planChangePath struct {
-	BySlug
-	ByID
-	Body *empty
-}
-
 func (s *server) listAccounts(ctx context.Context, actor access.Actor, in *accountQuery) (list[accounts.Account], error) {
-	managerID, _ := parseID(in.ManagerID)
-	if managerID == 0 && in.ManagerID != "" {
-		return list[accounts.Account]{}, fault.On(fault.Invalid, "manager_id", "must be the id of a user")
+	managerID, err := userFilter("manager_id", in.ManagerID)
+	if err != nil {
+		return list[accounts.Account]{}, err
 	}
 	page, next, err := s.Accounts.List(ctx, actor, accounts.Filter{
 		Search: in.Search, ManagerID: managerID, Archived: in.Archived, After: in.Cursor, Limit: in.Limit,
@@ -134,6 +127,6 @@ func (s *server) changePlan(ctx context.Context, actor access.Actor, in *withSlu
 	return s.Accounts.ChangePlan(ctx, actor, in.Slug, in.Body)
 }
 
-func (s *server) cancelPlanChange(ctx context.Context, actor access.Actor, in *planChangePath) (accounts.PlanChange, error) {
+func (s *server) cancelPlanChange(ctx context.Context, actor access.Actor, in *withSlugAndID[*empty]) (accounts.PlanChange, error) {
 	return s.Accounts.CancelPlanChange(ctx, actor, in.Slug, in.id)
 }

@@ -32,7 +32,7 @@ func (s *server) routeAlerts() {
 	route(s, operation{
 		id: "alerts.subscribe", method: http.MethodPatch, path: "/accounts/{slug}/alert-recipients/{id}", needs: access.Represent,
 		summary: "Choose the emails that one person gets about an account",
-	}, inAccount(s, func(ctx context.Context, actor access.Actor, a *accounts.Account, in *subscriptionRequest) (alerts.Recipient, error) {
+	}, inAccount(s, func(ctx context.Context, actor access.Actor, a *accounts.Account, in *withSlugAndID[alerts.Subscription]) (alerts.Recipient, error) {
 		return s.Alerts.Subscribe(ctx, actor, a.ID, in.id, in.Body)
 	}))
 	route(s, operation{
@@ -52,12 +52,6 @@ func (s *server) routeAlerts() {
 		summary: "Send a delivery's event once more", status: http.StatusAccepted,
 	}, s.redeliver)
 	s.routeWebhooks()
-}
-
-type subscriptionRequest struct {
-	BySlug
-	ByID
-	Body alerts.Subscription
 }
 
 func (s *server) listDeliveries(ctx context.Context, actor access.Actor, owner int64, p Paging) (list[alerts.Delivery], error) {

@@ -22,7 +22,7 @@ func TestEndpointCostsAsCSVOutAndIn(t *testing.T) {
 	require.Equal(t, before, f.dump())
 
 	f.must(200, "POST /endpoints/import.csv", edits)
-	require.Equal(t, "\uFEFFmethod,path,cost,public\nGET,/café/*,1000,false\n", f.must(200, "GET /endpoints/export.csv?search=CAF", "").body)
+	require.Equal(t, "method,path,cost,public\nGET,/café/*,1000,false\n", f.must(200, "GET /endpoints/export.csv?search=CAF", "").body)
 }
 
 func TestEditManyEndpoints(t *testing.T) {

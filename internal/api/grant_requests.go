@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/grants"
 )
 
@@ -14,6 +15,12 @@ func (s *server) routeRequests() {
 		id: "requests.list", method: http.MethodGet, path: "/grant-requests", needs: access.Read,
 		summary: "List the grants that partners asked for or that needed an admin, newest first",
 	}, s.listRequests)
+	route(s, operation{
+		id: "requests.ask", method: http.MethodPost, path: "/accounts/{slug}/grant-requests", needs: access.Represent,
+		summary: "Ask for an offered tier in the account's name, as its owners do in the portal", status: http.StatusCreated,
+	}, inAccount(s, func(ctx context.Context, actor access.Actor, account *accounts.Account, in *withSlug[grants.Wish]) (grants.Request, error) {
+		return s.Grants.Ask(ctx, actor, account.ID, in.Body)
+	}))
 	route(s, operation{
 		id: "requests.get", method: http.MethodGet, path: "/grant-requests/{id}", needs: access.Read,
 		summary: "Read a request and its answer",

@@ -3,9 +3,6 @@ package api
 import (
 	"context"
 	"net/http"
-	"reflect"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -34,12 +31,6 @@ func (s *server) routeGrants() {
 	s.routeTiers()
 	s.routeRequests()
 	s.routeBudgets()
-}
-
-// responseOf describes a reply of an operation whose body depends on its status.
-func responseOf[B any](s *server, description string) *huma.Response {
-	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
-	return &huma.Response{Description: description, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}
 }
 
 func (s *server) listGrants(ctx context.Context, actor access.Actor, account *accounts.Account, in *accountPaging) (list[grants.Status], error) {

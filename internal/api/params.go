@@ -26,6 +26,15 @@ func parseID(text string) (int64, bool) {
 	return id, err == nil
 }
 
+// userFilter reads a parameter that keeps one user's records. It is 0 if it was left out.
+func userFilter(name, text string) (int64, error) {
+	id, _ := parseID(text)
+	if id == 0 && text != "" {
+		return 0, fault.On(fault.Invalid, name, "must be the id of a user")
+	}
+	return id, nil
+}
+
 // BySlug is a path that names a plan or an account.
 type BySlug struct {
 	Slug string `path:"slug"`
@@ -48,13 +57,18 @@ func (p *ByID) Resolve(huma.Context) []error {
 	return nil
 }
 
-// withSlug and withID are a path and a body. A body that is a pointer may be left out.
+// These are a path and a body. A body that is a pointer may be left out.
 type (
 	withSlug[B any] struct {
 		BySlug
 		Body B
 	}
 	withID[B any] struct {
+		ByID
+		Body B
+	}
+	withSlugAndID[B any] struct {
+		BySlug
 		ByID
 		Body B
 	}
@@ -78,4 +92,10 @@ func (q *queryTime) UnmarshalText(text []byte) (err error) {
 		return errors.New(fields[0].Message)
 	}
 	return nil
+}
+
+// upload is a request whose body is a file.
+type upload struct {
+	DryRun  bool `query:"dry_run" doc:"Check the file and say what would change, but change nothing."`
+	RawBody []byte
 }

@@ -36,33 +36,13 @@ func (s *server) routePeople() {
 		summary: "Replace a user's link to set a password; a manager may for a partner who has never signed in",
 	}, s.linkUser)
 
-	route(s, operation{
-		id: "tokens.list", method: http.MethodGet, path: "/tokens", needs: access.Administer,
-		summary: "List API tokens, oldest first",
-	}, s.listTokens)
-	route(s, operation{
-		id: "tokens.create", method: http.MethodPost, path: "/tokens", needs: access.Administer,
-		summary: "Create an API token", status: http.StatusCreated,
-	}, s.createToken)
-	route(s, operation{
-		id: "tokens.revoke", method: http.MethodPost, path: "/tokens/{id}/revoke", needs: access.Administer,
-		summary: "End an API token for good",
-	}, s.revokeToken)
-
 	s.routeMemberships()
-	s.routeAudit()
-	s.routeSearch()
 }
 
 type userLinked struct {
 	auth.User
 	PasswordLink *string   `json:"password_link" doc:"The path, at Headroom's address, where the user sets a password. It is shown once and works once. With mail on, it is also sent to them."`
 	ExpiresAt    time.Time `json:"link_expires_at"`
-}
-
-type tokenIssued struct {
-	auth.Token
-	Secret *string `json:"secret" doc:"It is shown once."`
 }
 
 type userQuery struct {
@@ -107,19 +87,4 @@ func (s *server) linkUser(ctx context.Context, actor access.Actor, in *withID[*e
 	}
 	link, err := s.Letters.PasswordLink(ctx, actor, user)
 	return userLinked{user, &link.Path, link.ExpiresAt}, err
-}
-
-func (s *server) listTokens(ctx context.Context, actor access.Actor, in *Paging) (list[auth.Token], error) {
-	return pageByID(*in, func(t auth.Token) int64 { return t.ID }, func(after int64, limit int) ([]auth.Token, error) {
-		return s.Auth.Tokens(ctx, actor, after, limit)
-	})
-}
-
-func (s *server) createToken(ctx context.Context, actor access.Actor, in *struct{ Body auth.NewToken }) (tokenIssued, error) {
-	token, secret, err := s.Auth.CreateToken(ctx, actor, in.Body)
-	return tokenIssued{token, &secret}, err
-}
-
-func (s *server) revokeToken(ctx context.Context, actor access.Actor, in *withID[*empty]) (auth.Token, error) {
-	return s.Auth.RevokeToken(ctx, actor, in.id)
 }

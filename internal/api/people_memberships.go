@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/auth"
 )
 
@@ -24,16 +25,11 @@ func (s *server) routeMemberships() {
 	route(s, operation{
 		id: "memberships.members", method: http.MethodGet, path: "/accounts/{slug}/members", needs: access.Read,
 		summary: "List an account's partner users, oldest first",
-	}, s.listMembers)
+	}, inAccount(s, s.listMembers))
 }
 
 type membershipRevocation struct {
 	Account string `json:"account" doc:"The account's slug."`
-}
-
-type memberPaging struct {
-	BySlug
-	Paging
 }
 
 func (s *server) listMemberships(ctx context.Context, actor access.Actor, in *ByID) (list[auth.NamedMembership], error) {
@@ -55,11 +51,7 @@ func (s *server) revokeMembership(ctx context.Context, actor access.Actor, in *w
 	return s.listMemberships(ctx, actor, &in.ByID)
 }
 
-func (s *server) listMembers(ctx context.Context, actor access.Actor, in *memberPaging) (list[auth.Member], error) {
-	account, err := s.Accounts.Get(ctx, actor, in.Slug)
-	if err != nil {
-		return list[auth.Member]{}, err
-	}
+func (s *server) listMembers(ctx context.Context, actor access.Actor, account *accounts.Account, in *accountPaging) (list[auth.Member], error) {
 	return pageByID(in.Paging, func(m auth.Member) int64 { return m.ID }, func(after int64, limit int) ([]auth.Member, error) {
 		return s.Auth.Members(ctx, actor, account.ID, after, limit)
 	})

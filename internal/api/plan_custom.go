@@ -18,7 +18,7 @@ func (s *server) routeCustomPlans() {
 	route(s, operation{
 		id: "plans.customImpact", method: http.MethodPost, path: "/accounts/{slug}/custom-plan/impact", needs: access.Read,
 		summary: "Say whether a custom plan would hurt the account, and save nothing", maxBytes: catalogMaxBytes,
-	}, s.assessCustomPlan)
+	}, inAccount(s, s.assessCustomPlan))
 	route(s, operation{
 		id: "plans.customise", method: http.MethodPost, path: "/accounts/{slug}/custom-plan", needs: access.Administer,
 		summary: "Save a private plan and move the account to it now", status: http.StatusCreated, maxBytes: catalogMaxBytes,
@@ -29,12 +29,8 @@ func (s *server) draftCustomPlan(ctx context.Context, actor access.Actor, in *By
 	return s.Accounts.CustomDraft(ctx, actor, in.Slug)
 }
 
-func (s *server) assessCustomPlan(ctx context.Context, actor access.Actor, in *withSlug[accounts.CustomPlan]) (impact.Report, error) {
-	account, err := s.Accounts.Get(ctx, actor, in.Slug)
-	if err != nil {
-		return impact.Report{}, err
-	}
-	return s.Impact.AssessCustom(ctx, actor, &account, in.Body)
+func (s *server) assessCustomPlan(ctx context.Context, actor access.Actor, account *accounts.Account, in *withSlug[accounts.CustomPlan]) (impact.Report, error) {
+	return s.Impact.AssessCustom(ctx, actor, account, in.Body)
 }
 
 func (s *server) customisePlan(ctx context.Context, actor access.Actor, in *withSlug[accounts.CustomPlan]) (plans.Saved, error) {

@@ -29,12 +29,6 @@ type invitationLinked struct {
 	JoinLink *string `json:"join_link" doc:"The path, at Headroom's address, to pass on. It is shown once. Null with mail on, when only the email gets it."`
 }
 
-type invitationPath struct {
-	BySlug
-	ByID
-	Body *empty
-}
-
 func (s *server) listInvitations(ctx context.Context, actor access.Actor, account *accounts.Account, _ *BySlug) (list[auth.Invitation], error) {
 	open, err := s.Auth.Invitations(ctx, actor, account.ID)
 	return newList(open, ""), err
@@ -48,7 +42,7 @@ func (s *server) invite(ctx context.Context, actor access.Actor, account *accoun
 	return invitationLinked{invitation, &link.Path}, err
 }
 
-func (s *server) cancelInvitation(ctx context.Context, actor access.Actor, account *accounts.Account, in *invitationPath) (list[auth.Invitation], error) {
+func (s *server) cancelInvitation(ctx context.Context, actor access.Actor, account *accounts.Account, in *withSlugAndID[*empty]) (list[auth.Invitation], error) {
 	if err := s.Auth.CancelInvitation(ctx, actor, account.ID, in.id); err != nil {
 		return list[auth.Invitation]{}, err
 	}

@@ -4,17 +4,13 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"net"
 	"net/http"
-	"slices"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 const (
@@ -57,31 +53,17 @@ func (p *problem) send(c huma.Context) {
 
 // problemFor returns what may be shown of err, and logs what may not.
 func (s *server) problemFor(ctx context.Context, operation string, err error) *problem {
-	switch {
+	switch outage := postgres.Outage(err); {
 	case !fault.Is(err, fault.Internal):
 	case errors.Is(ctx.Err(), context.Canceled):
 		err = fault.New(fault.Unavailable, "The request was cancelled.")
-	case unreachable(err):
+	case outage != nil:
 		s.Logger.WarnContext(ctx, "management API cannot reach Postgres", "operation", operation, "error", err)
-		err = fault.New(fault.Unavailable, "The database cannot be reached. Try again shortly.")
+		err = outage
 	default:
 		s.Logger.ErrorContext(ctx, "management API request failed", "operation", operation, "error", err)
 	}
 	return newProblem(err)
-}
-
-// unreachable reports whether err means that Postgres is down, going down, out
-// of resources or silent, rather than that a statement was wrong.
-func unreachable(err error) bool {
-	if _, ok := errors.AsType[*pgconn.ConnectError](err); ok {
-		return true
-	}
-	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return slices.ContainsFunc([]string{"08", "53", "57"}, func(class string) bool { return strings.HasPrefix(refusal.Code, class) })
-	}
-	// A context's deadline is a net.Error too.
-	_, network := errors.AsType[net.Error](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, pgconn.ErrConnClosed)
 }
 
 // routingFailed answers requests that reached no operation, or that panicked.

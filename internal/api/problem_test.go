@@ -82,7 +82,7 @@ func TestBadInputNamesItsFieldAndChangesNothing(t *testing.T) {
 		{422, "GET /accounts?limit=many&archived=maybe", "", "archived limit"},
 		{422, "GET /accounts?manager_id=me", "", "manager_id"},
 		{422, "GET /accounts?search=%00", "", "search"},
-		{422, "GET /audit?limit=1001&cursor=x", "", "limit cursor"},
+		{422, "GET /audit?limit=1001&cursor=x", "", "cursor limit"},
 		{422, "GET /reports/periods?cursor=%ff", "", "cursor"},
 		{422, "GET /reports/periods.csv?month=March", "", "month"},
 		{404, "GET /audit?account=none", "", ""},

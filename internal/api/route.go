@@ -105,3 +105,9 @@ func rolesWith(p access.Permission) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// responseOf describes a reply of an operation whose body depends on its status.
+func responseOf[B any](s *server, description string) *huma.Response {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, "")
+	return &huma.Response{Description: description, Content: map[string]*huma.MediaType{jsonType: {Schema: schema}}}
+}

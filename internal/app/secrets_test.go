@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"os/exec"
@@ -17,6 +18,8 @@ import (
 	"github.com/headroom/headroom/internal/alerts/webhook/webhooktest"
 	"github.com/headroom/headroom/internal/app"
 	"github.com/headroom/headroom/internal/app/apptest"
+	"github.com/headroom/headroom/internal/auth"
+	"github.com/headroom/headroom/internal/auth/ssotest"
 	"github.com/headroom/headroom/internal/localdb"
 	"github.com/headroom/headroom/internal/mail/mailtest"
 )
@@ -75,12 +78,16 @@ func TestNoSecretIsLoggedStoredOrRepeated(t *testing.T) {
 		"--database-url=" + stores.DatabaseURL + "&password=" + h.invent(t, "Postgres's password"),
 		"--redis-url=redis://app:" + redisPassword + "@" + stores.Redis.Addr, "--key-sources=header:X-API-Key,query:key",
 	}
+	provider := ssotest.Start(t)
+	flags = append(flags, "--public-url=http://127.0.0.1", "--oidc-issuer="+provider.URL, "--oidc-client-id="+ssotest.ClientID,
+		"--oidc-client-secret="+h.invent(t, "the single sign-on secret"))
 	var outputs []*apptest.Output
 
 	t.Run("in use", func(t *testing.T) {
 		node := stores.Start(t, append(flags, "--smtp-url="+mail.URL)...)
 		outputs = append(outputs, node.Output)
 		h.signIn(t, node, mail)
+		h.signOn(t, node, provider)
 		h.callAndMisuse(t, node, h.issue(t, node, receiver))
 	})
 	t.Run("when other servers fail", func(t *testing.T) {
@@ -102,6 +109,7 @@ func TestNoSecretIsLoggedStoredOrRepeated(t *testing.T) {
 		"--database-url=postgres://app:" + h.invent(t, "a password in a broken URL") + "%@",
 		"--smtp-url=smtp://app:" + h.invent(t, "a password in a broken URL") + "%@",
 		"--secret-key=" + h.invent(t, "another secret key"),
+		"--oidc-issuer=no address",
 		"--stripe-key=pk_" + h.invent(t, "a wrong kind of Stripe key"),
 	} {
 		output := new(apptest.Output)
@@ -124,6 +132,7 @@ func TestNoSecretIsLoggedStoredOrRepeated(t *testing.T) {
 	}
 	assert.Contains(t, h.texts["the audit log"], "key.rotate")
 	assert.Contains(t, h.texts["the log"], "msg=ready")
+	assert.Contains(t, h.texts["the log"], "single sign-on failed")
 	assert.Empty(t, h.found())
 
 	h.secrets = map[string]string{"A name that is no secret": "a name"}
@@ -144,6 +153,35 @@ func (h *hunt) signIn(t *testing.T, node *apptest.Node, mail *mailtest.Server) {
 	submit(t, node.URL+"/forgot-password", url.Values{"email": {"admin@example.com"}})
 	reset := h.keep(t, "a mailed link", linkSecret(t, mail.Await(t, "admin@example.com", "").Text))
 	h.keep(t, "a session", submit(t, node.URL+"/password", url.Values{"token": {reset}, "password": {h.invent(t, "a new password")}}).session(t).Value)
+}
+
+// signOn has the provider accept a code, and then refuse it as used.
+func (h *hunt) signOn(t *testing.T, node *apptest.Node, provider *ssotest.Provider) {
+	t.Helper()
+	visit := func(address string, cookies ...*http.Cookie) (page, *url.URL) {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, node.URL+address, nil)
+		require.NoError(t, err)
+		for _, cookie := range cookies {
+			request.AddCookie(cookie)
+		}
+		response, err := http.DefaultTransport.RoundTrip(request)
+		require.NoError(t, err)
+		defer response.Body.Close()
+		body, err := io.ReadAll(response.Body)
+		require.NoError(t, err)
+		next, _ := response.Location()
+		h.texts["single sign-on's pages"] += fmt.Sprint(next) + string(body)
+		return page{response.StatusCode, string(body), response.Cookies()}, next
+	}
+	provider.Person.Store(&ssotest.Person{Subject: "1", Email: "admin@example.com", Verified: true})
+	begun, there := visit(auth.SSOPath)
+	back, err := url.Parse(provider.Answer(there))
+	require.NoError(t, err)
+	h.keep(t, "the provider's code", back.Query().Get("code"))
+	signedOn, _ := visit(back.RequestURI(), begun.cookies...)
+	h.keep(t, "a session", signedOn.session(t).Value)
+	refused, _ := visit(back.RequestURI(), begun.cookies...)
+	require.Equal(t, http.StatusUnauthorized, refused.status)
 }
 
 // issue makes every secret that the management API does, each twice under one

@@ -33,10 +33,11 @@ func (a *App) buildServers(p ports, s *services.Set) error {
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		// Enough for the largest import and the longest export on a slow line.
-		ReadTimeout:    2 * time.Minute,
-		WriteTimeout:   10 * time.Minute,
-		IdleTimeout:    2 * time.Minute,
-		MaxHeaderBytes: 64 << 10,
+		ReadTimeout:  2 * time.Minute,
+		WriteTimeout: 10 * time.Minute,
+		IdleTimeout:  2 * time.Minute,
+		// net/http reads 4 KB more than this, which makes 64 KB.
+		MaxHeaderBytes: 60 << 10,
 		ErrorLog:       slog.NewLogLogger(a.logger.Handler(), slog.LevelWarn),
 	}
 	pages.RegisterOnShutdown(func() { stopping.Store(true) })

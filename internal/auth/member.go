@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
@@ -71,20 +70,15 @@ func (s *Service) SetMembership(ctx context.Context, actor access.Actor, userID 
 		if err != nil {
 			return err
 		}
-		entry := change.Entry[membershipAudit]{
-			Action: "member.add", Subject: strconv.FormatInt(userID, 10), AccountID: account.ID, After: &membershipAudit{userID, in.Role},
-		}
+		var was access.Membership
 		if i := indexOf(held, in.Account); i >= 0 {
-			entry.Action, entry.Before = "member.update", &membershipAudit{userID, access.Membership(held[i].Role)}
+			was = access.Membership(held[i].Role)
 		} else if len(held) >= maxMemberships {
 			return fault.On(fault.Conflict, "account", "is one too many: a partner belongs to at most %d", maxMemberships)
 		} else if err := s.checkVouched(ctx, userID, account.ID); err != nil {
 			return err
 		}
-		if err := store.New(tx).MembershipPut(ctx, store.MembershipPutParams{UserID: userID, AccountID: account.ID, Role: string(in.Role)}); err != nil {
-			return fmt.Errorf("save membership: %w", err)
-		}
-		return change.Audit(ctx, tx, entry)
+		return saveMembership(ctx, tx, userID, account.ID, was, in.Role)
 	})
 }
 
@@ -95,13 +89,7 @@ func (s *Service) RemoveMembership(ctx context.Context, actor access.Actor, user
 		if i < 0 {
 			return fault.On(fault.Invalid, "account", "is not one that this person belongs to")
 		}
-		if err := store.New(tx).MembershipDelete(ctx, store.MembershipDeleteParams{UserID: userID, AccountID: held[i].ID}); err != nil {
-			return fmt.Errorf("delete membership: %w", err)
-		}
-		return change.Audit(ctx, tx, change.Entry[membershipAudit]{
-			Action: "member.remove", Subject: strconv.FormatInt(userID, 10), AccountID: held[i].ID,
-			Before: &membershipAudit{userID, access.Membership(held[i].Role)},
-		})
+		return saveMembership(ctx, tx, userID, held[i].ID, access.Membership(held[i].Role), "")
 	})
 }
 
@@ -115,11 +103,6 @@ func (s *Service) checkVouched(ctx context.Context, userID, accountID int64) err
 		return fault.New(fault.Conflict, "This person joined by a link that a partner passed on, so their email is not confirmed. Invite that email to the account instead.")
 	}
 	return nil
-}
-
-type membershipAudit struct {
-	UserID int64             `json:"user_id,string"`
-	Role   access.Membership `json:"role"`
 }
 
 func indexOf(held []store.MembershipListNamedRow, slug string) int {

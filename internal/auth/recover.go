@@ -2,11 +2,6 @@ package auth
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/change"
@@ -35,23 +30,4 @@ func (s *Service) RecoverAdmin(ctx context.Context, email string) (Link, error) 
 		return err
 	})
 	return link, err
-}
-
-// UserByEmail returns the person with an email in any letter case, to staff.
-func (s *Service) UserByEmail(ctx context.Context, actor access.Actor, email string) (User, error) {
-	if err := actor.Require(access.Read); err != nil {
-		return User{}, err
-	}
-	email = strings.TrimSpace(email)
-	if fields := checkEmail(email); len(fields) > 0 {
-		return User{}, fields.Err()
-	}
-	row, err := s.queries(ctx).UserGetByEmail(ctx, email)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return User{}, fault.On(fault.NotFound, "email", "belongs to no user")
-	}
-	if err != nil {
-		return User{}, fmt.Errorf("read user: %w", err)
-	}
-	return userFrom(row), nil
 }

@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"fmt"
-	"strconv"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/auth/store"
@@ -34,29 +33,18 @@ func (s *Service) editTeam(ctx context.Context, actor access.Actor, accountID, u
 		if team.Role == "" {
 			return fault.New(fault.NotFound, "There is no such member.")
 		}
-		entry := change.Entry[membershipAudit]{
-			Action: "member.remove", Subject: strconv.FormatInt(userID, 10), AccountID: accountID,
-			Before: &membershipAudit{userID, access.Membership(team.Role)},
-		}
+		was, is := access.Membership(team.Role), access.Membership("")
 		if role != nil {
 			var fields fault.Fields
-			if checkMembership(&fields, "role", *role); len(fields) > 0 || *role == entry.Before.Role {
+			if checkMembership(&fields, "role", *role); len(fields) > 0 || *role == was {
 				return fields.Err()
 			}
-			entry.Action, entry.After = "member.update", &membershipAudit{userID, *role}
+			is = *role
 		}
-		if entry.Before.Role == access.Owner && team.OtherOwners == 0 {
+		if was == access.Owner && team.OtherOwners == 0 {
 			return fault.New(fault.Conflict, "This is the account's last owner. Make somebody else an owner first.")
 		}
-		if role == nil {
-			err = store.New(tx).MembershipDelete(ctx, store.MembershipDeleteParams{UserID: userID, AccountID: accountID})
-		} else {
-			err = store.New(tx).MembershipPut(ctx, store.MembershipPutParams{UserID: userID, AccountID: accountID, Role: string(*role)})
-		}
-		if err != nil {
-			return fmt.Errorf("change membership: %w", err)
-		}
-		return change.Audit(ctx, tx, entry)
+		return saveMembership(ctx, tx, userID, accountID, was, is)
 	})
 }
 

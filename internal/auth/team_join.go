@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -62,12 +61,7 @@ func (s *Service) Accept(ctx context.Context, secret string, user User) error {
 		if err != nil || team.Role != "" {
 			return err
 		}
-		if err := q.MembershipPut(ctx, store.MembershipPutParams{UserID: user.ID, AccountID: invitation.AccountID, Role: string(invitation.Role)}); err != nil {
-			return fmt.Errorf("save membership: %w", err)
-		}
-		return change.Audit(ctx, tx, change.Entry[membershipAudit]{
-			Action: "member.add", Subject: strconv.FormatInt(user.ID, 10), AccountID: invitation.AccountID, After: &membershipAudit{user.ID, invitation.Role},
-		})
+		return saveMembership(ctx, tx, user.ID, invitation.AccountID, "", invitation.Role)
 	})
 }
 

@@ -151,3 +151,22 @@ func (s *Service) ManagedAccounts(ctx context.Context, actor access.Actor, id in
 	}
 	return n, nil
 }
+
+// UserByEmail returns the person with an email in any letter case, to staff.
+func (s *Service) UserByEmail(ctx context.Context, actor access.Actor, email string) (User, error) {
+	if err := actor.Require(access.Read); err != nil {
+		return User{}, err
+	}
+	email = strings.TrimSpace(email)
+	if fields := checkEmail(email); len(fields) > 0 {
+		return User{}, fields.Err()
+	}
+	row, err := s.queries(ctx).UserGetByEmail(ctx, email)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return User{}, fault.On(fault.NotFound, "email", "belongs to no user")
+	}
+	if err != nil {
+		return User{}, fmt.Errorf("read user: %w", err)
+	}
+	return userFrom(row), nil
+}

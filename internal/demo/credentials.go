@@ -4,18 +4,12 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/auth"
 	"github.com/headroom/headroom/internal/keys"
-)
-
-var (
-	staff = []access.Role{access.Admin, access.Manager, access.Billing, access.Viewer}
-	roles = append(slices.Clip(staff), access.Partner)
 )
 
 // SignIn is a link that signs its holder in as the demo's user of one role.
@@ -38,41 +32,6 @@ func (d *Demo) Print(w io.Writer, consoleURL, checkURL string) error {
 	return err
 }
 
-func emailOf(role access.Role) string { return "demo-" + string(role) + "@example.com" }
-
-// addPeople adds a user for each role. None has a password.
-func (b *builder) addPeople(ctx context.Context, roles []access.Role) error {
-	for _, role := range roles {
-		in := auth.NewUser{Email: emailOf(role), Name: "Demo " + string(role), Role: role}
-		if role == access.Partner {
-			in.Accounts = []auth.Membership{{Account: homeSlug, Role: access.Owner}}
-		}
-		user, _, err := auth.New(b.store).CreateUser(ctx, access.System(), in)
-		if err != nil {
-			return err
-		}
-		b.actors[role] = access.Actor{UserID: user.ID, Role: role}
-	}
-	return nil
-}
-
-// addSecondManager adds a colleague, so that "my accounts" are not all of them.
-func (b *builder) addSecondManager(ctx context.Context) error {
-	in := auth.NewUser{Email: "demo-second-manager@example.com", Name: "Second demo manager", Role: access.Manager}
-	user, _, err := auth.New(b.store).CreateUser(ctx, access.System(), in)
-	b.secondManager = access.Actor{UserID: user.ID, Role: access.Manager}
-	return err
-}
-
-// findPeople finds the demo's users, which are the first of each role that the database had.
-func (b *builder) findPeople(ctx context.Context) error {
-	users, err := auth.New(b.store).Users(ctx, access.System(), auth.UserFilter{Limit: len(roles) + 1})
-	for _, user := range slices.Backward(users) {
-		b.actors[user.Role] = access.Actor{UserID: user.ID, Role: user.Role}
-	}
-	return err
-}
-
 // secretGrace is how long the secrets of the start before this one go on working.
 const secretGrace = 7 * day
 
@@ -80,7 +39,11 @@ const secretGrace = 7 * day
 func (b *builder) issueCredentials(ctx context.Context, d *Demo) error {
 	b.at(b.now)
 	for _, role := range roles {
-		link, err := auth.New(b.store).DemoLink(ctx, access.System(), b.actors[role].UserID)
+		person, found := b.actors[role]
+		if !found {
+			continue
+		}
+		link, err := auth.New(b.store).DemoLink(ctx, access.System(), person.UserID)
 		if err != nil {
 			return err
 		}

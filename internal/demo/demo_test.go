@@ -216,6 +216,20 @@ func TestRestartTopsUpHistoryAndIssuesCredentials(t *testing.T) {
 		assert.Equal(t, "Demo "+string(signIn.Role), who.User.Name)
 		assert.False(t, who.User.HasPassword)
 	}
+
+	// A visitor deactivates both managers and the viewer, and a grant is due again.
+	people, err := auth.New(store).Users(ctx, admin, auth.UserFilter{Roles: []access.Role{access.Manager, access.Viewer}, Limit: 10})
+	require.NoError(t, err)
+	for _, person := range people {
+		_, err = auth.New(store).EditUser(ctx, admin, person.ID, auth.UserEdit{Active: new(false)})
+		require.NoError(t, err)
+	}
+	_, err = grants.New(store).Revoke(ctx, admin, after["fizzlepop"].Grants[0].ID)
+	require.NoError(t, err)
+	again, err = demo.Prepare(ctx, store)
+	require.NoError(t, err)
+	assert.Len(t, again.SignIns, 3)
+	assert.Len(t, standings(t, store)["fizzlepop"].Grants, 1)
 }
 
 func TestRefusesADatabaseWithOtherData(t *testing.T) {

@@ -53,6 +53,10 @@ func (b *builder) renewGrants(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	author, found := b.actors[access.Manager]
+	if !found {
+		author = b.actors[access.Admin]
+	}
 	for _, c := range w.customers {
 		lasts := func(g grants.Grant) bool { return g.End().IsZero() || g.End().After(b.now) }
 		if c.account.ClosedAt(b.now) || slices.ContainsFunc(c.grants, lasts) {
@@ -63,7 +67,7 @@ func (b *builder) renewGrants(ctx context.Context) error {
 				continue
 			}
 			// A gift is invalid if a visitor has archived its tier.
-			if err := b.give(ctx, b.actors[access.Manager], c.account.ID, g, b.now); err != nil && !fault.Is(err, fault.Invalid) {
+			if err := b.give(ctx, author, c.account.ID, g, b.now); err != nil && !fault.Is(err, fault.Invalid) {
 				return err
 			}
 		}

@@ -169,7 +169,7 @@ func TestGrantsAtOnceCannotOverspend(t *testing.T) {
 		})
 	}
 	group.Wait()
-	assert.Len(t, f.loaded(f.account), 3)
+	assert.Len(t, f.loaded(ids...), 3)
 	assert.EqualValues(t, 90, f.spent(manager))
 }
 

@@ -41,7 +41,7 @@ func (s *Service) Offered(ctx context.Context, actor access.Actor, accountID int
 	for i := range tiers {
 		tiers[i].Description = ""
 	}
-	return slices.DeleteFunc(tiers, func(t Tier) bool { return !t.Offered || t.Price != nil && t.Currency != currency }), err
+	return slices.DeleteFunc(tiers, func(t Tier) bool { return !t.Offered || !t.SoldIn(currency) }), err
 }
 
 // Ask makes a request in an account's name, for its manager to answer.

@@ -55,6 +55,9 @@ func (t TierInput) gift() Input {
 // Gives returns a grant of the tier, for no account and with no dates.
 func (t TierInput) Gives() Grant { return unsaved(t.gift().checkGift(new(fault.Fields))) }
 
+// SoldIn reports whether an account that is billed in that currency can get the tier.
+func (t TierInput) SoldIn(currency string) bool { return t.Price == nil || t.Currency == currency }
+
 // BudgetUnits returns what a grant of the tier takes from a manager's budget.
 func (t TierInput) BudgetUnits() int64 {
 	if t.Price != nil {
@@ -140,7 +143,7 @@ func (in Input) withTier(ctx context.Context, q *store.Queries, accountID int64,
 		if err != nil {
 			return in, tier, fmt.Errorf("find currency: %w", err)
 		}
-		if currency != tier.Currency {
+		if !tier.SoldIn(currency) {
 			fields.Add("tier", "is priced in %s, and the account is not billed in that", tier.Currency)
 		}
 	}

@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"bytes"
 	"context"
 	"io"
 	"strconv"
@@ -65,15 +64,12 @@ var exportColumns = []table.Column[endpoints.Endpoint]{
 	{Name: "public", Cell: func(e *endpoints.Endpoint) table.Cell { return table.Text(strconv.FormatBool(e.Public)) }},
 }
 
-// ExportCSV returns, by path, the endpoints that match a search, as a file that
+// WriteCSV writes, by path, the endpoints that match a search, as a file that
 // imports back unchanged. All staff may.
-func (s *Service) ExportCSV(ctx context.Context, actor access.Actor, search string) ([]byte, error) {
+func (s *Service) WriteCSV(ctx context.Context, actor access.Actor, search string, w io.Writer) error {
 	catalog, err := s.endpoints.List(ctx, actor)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	// Excel reads a file as UTF-8 only after a byte-order mark.
-	file := bytes.NewBufferString("\uFEFF")
-	err = table.CSV.Write(file, table.Of("Endpoints", exportColumns, catalog.Matching(search)))
-	return file.Bytes(), err
+	return table.CSV.Write(w, table.Of("Endpoints", exportColumns, catalog.Matching(search)))
 }

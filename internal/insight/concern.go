@@ -1,7 +1,6 @@
 package insight
 
 import (
-	"context"
 	"slices"
 	"time"
 
@@ -54,37 +53,6 @@ type Concern struct {
 	Outlook *Outlook `json:"-"`
 	// rank is lowest for the most urgent of a kind.
 	rank int64
-}
-
-// finding is what one look at an account found.
-type finding struct {
-	*Outlook
-	concerns []Concern
-}
-
-// look finds the concerns that rest on usage, by account, in a fixed number of queries.
-func (s *Service) look(ctx context.Context, ids []int64, now time.Time) (map[int64]finding, error) {
-	if len(ids) == 0 {
-		return map[int64]finding{}, nil
-	}
-	outlooks, err := s.Outlooks(ctx, ids, now)
-	if err != nil {
-		return nil, err
-	}
-	throttled, err := series.LastThrottled(ctx, s.store.DB(ctx), ids)
-	if err != nil {
-		return nil, err
-	}
-	found := make(map[int64]finding, len(outlooks))
-	for i := range outlooks {
-		o := &outlooks[i]
-		f := finding{Outlook: o}
-		if o.Open(now) {
-			f.concerns = slices.Concat(o.quotaConcerns(), o.throttleConcerns(throttled[o.Account.ID], now), o.shiftConcerns())
-		}
-		found[o.Account.ID] = f
-	}
-	return found, nil
 }
 
 // Open reports whether the account is neither suspended nor closed.

@@ -126,7 +126,7 @@ func (s *Service) review(ctx context.Context, tx *change.Tx, ids []int64) error 
 	var concerns store.ConcernInsertParams
 	for _, id := range reviews.Accounts {
 		reviews.DueTimes = append(reviews.DueTimes, found[id].nextReview(tx.Now))
-		for _, c := range found[id].concerns {
+		for _, c := range found[id].Concerns {
 			concerns.Accounts, concerns.Ranks = append(concerns.Accounts, id), append(concerns.Ranks, c.rank)
 			concerns.Kinds = append(concerns.Kinds, string(c.Kind))
 		}
@@ -141,11 +141,11 @@ func (s *Service) review(ctx context.Context, tx *change.Tx, ids []int64) error 
 }
 
 // nextReview returns when the clock alone may have changed what was found.
-func (f finding) nextReview(now time.Time) time.Time {
+func (f Assessment) nextReview(now time.Time) time.Time {
 	switch {
 	case f.Outlook == nil || !slices.ContainsFunc(f.history, func(d series.Day) bool { return d.Units != 0 || d.Refused != 0 }):
 		return now.AddDate(0, 1, 0)
-	case slices.ContainsFunc(f.concerns, func(c Concern) bool { return c.Kind == Throttled }):
+	case slices.ContainsFunc(f.Concerns, func(c Concern) bool { return c.Kind == Throttled }):
 		return now.Add(time.Minute)
 	default:
 		times := []time.Time{now.Add(time.Hour), f.PeriodEnd, f.Account.StintAt(now).Until}

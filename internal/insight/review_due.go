@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/insight/store"
 	"github.com/headroom/headroom/internal/pace"
@@ -69,16 +67,13 @@ func (w *worklist) search(ctx context.Context, db change.DB, now time.Time) erro
 	var pressing, others []store.ReviewFindDueRow
 	for after, done := int64(0), false; !done; {
 		err := pace.Step(ctx, func() error {
-			rows, err := postgres.PlanAfresh(ctx, db, func(tx pgx.Tx) ([]store.ReviewFindDueRow, error) {
-				queries := store.New(tx)
-				last, err := queries.ActivityLastOfBatch(ctx, store.ActivityLastOfBatchParams{After: after, Most: int64(pace.Batch(ctx, searchBatch))})
-				if done = last == 0; err != nil || done {
-					return nil, err
-				}
-				params := store.ReviewFindDueParams{Now: now, After: after, Last: last}
-				after = last
-				return queries.ReviewFindDue(ctx, params)
-			})
+			queries := store.New(postgres.PlanAfresh(db))
+			last, err := queries.ActivityLastOfBatch(ctx, store.ActivityLastOfBatchParams{After: after, Most: int64(pace.Batch(ctx, searchBatch))})
+			if done = last == 0; err != nil || done {
+				return err
+			}
+			rows, err := queries.ReviewFindDue(ctx, store.ReviewFindDueParams{Now: now, After: after, Last: last})
+			after = last
 			for _, row := range rows {
 				if row.Urgency == routine {
 					others = keepUrgent(others, row, mostRoutine)

@@ -104,7 +104,6 @@ func (q Query) check(now time.Time) (store.ConcernListParams, error) {
 
 // confirm returns, by kind, those of the listed concerns that still hold.
 func (s *Service) confirm(ctx context.Context, rows []store.ConcernListRow, now time.Time) (map[Kind][]Concern, error) {
-	// Not nil even when empty, since nil means every account.
 	ids := make([]int64, len(rows))
 	for i, row := range rows {
 		ids[i] = row.AccountID
@@ -126,7 +125,7 @@ func (s *Service) confirm(ctx context.Context, rows []store.ConcernListRow, now 
 	return current, nil
 }
 
-func (f finding) find(kind Kind, ref int64, requests []grants.Request, now time.Time) (Concern, bool) {
+func (f Assessment) find(kind Kind, ref int64, requests []grants.Request, now time.Time) (Concern, bool) {
 	for i := range requests {
 		if r := &requests[i]; kind == RequestWaiting && r.ID == ref {
 			c := f.concern(kind, &r.CreatedAt, r.ID)
@@ -141,7 +140,7 @@ func (f finding) find(kind Kind, ref int64, requests []grants.Request, now time.
 			return c, true
 		}
 	}
-	for _, c := range f.concerns {
+	for _, c := range f.Concerns {
 		if c.Kind == kind {
 			return c, true
 		}

@@ -157,6 +157,13 @@ func TestAProposalDrawsNoNote(t *testing.T) {
 	})
 }
 
+func TestTheLeastCapacityStillDeliversOverAThirdOfItself(t *testing.T) {
+	t.Parallel()
+	limits, err := plans.Propose(1, 1_000_000, 0)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, limits[0].MostIn(1))
+}
+
 func TestAdvice(t *testing.T) {
 	t.Parallel()
 	f := setUp(t)

@@ -25,11 +25,15 @@ func Propose(capacity, volume, dearest int64) ([]Limit, error) {
 	// A sliding window admits its limit and one second's refill in a second.
 	short := Limit{Name: "burst", WindowSeconds: 10, Algorithm: Sliding, Scope: ScopeAccount, Limit: capacity * 10 / 11}
 	inHour := func() int64 { return short.Limit * (hour / short.WindowSeconds) }
-	if inHour() < 2*hourly && capacity > 1 {
+	switch {
+	case capacity == 1:
+		// Even a limit of 1 admits 2 in a second, unless its window is longer.
+		short.WindowSeconds, short.Limit = 2, 1
+	case inHour() < 2*hourly:
 		short.WindowSeconds, short.Limit = 1, capacity/2
 	}
 	wanted := roundUp(max(hourly/burstsPerHour, dearest, 1))
-	short.Limit = min(wanted, roundDown(max(short.Limit, 1)))
+	short.Limit = min(wanted, roundDown(short.Limit))
 	// The hourly limit stays below what the short one allows, or it would never bind.
 	hourly = min(hourly, roundDown(inHour()*9/10))
 	if hourly < average {

@@ -5,29 +5,22 @@ import (
 	"context"
 	"net/url"
 	"strconv"
-	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/auth"
-	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/typed"
 	"github.com/headroom/headroom/views"
 )
 
 func anchorText(account accounts.Account) string {
-	return account.BillingAnchor.In(account.Calendar.Latest().Zone).Format(timeLayout)
-}
-
-func (h *handler) possibleManagers(c echo.Context) ([]auth.User, error) {
-	filter := auth.UserFilter{Roles: []access.Role{access.Manager, access.Admin}, Limit: paging.MaxSize}
-	return h.Auth.Users(c.Request().Context(), actor(c), filter)
+	return account.BillingAnchor.In(account.Calendar.Latest().Zone).Format(typed.TimeLayout)
 }
 
 func (h *handler) settingsTab(c echo.Context, t accountTab) error {
-	managers, err := h.possibleManagers(c)
+	managers, err := h.staffWith(c, access.ManageAccounts, false)
 	if err != nil {
 		return err
 	}
@@ -39,7 +32,7 @@ func (h *handler) settingsTab(c echo.Context, t accountTab) error {
 }
 
 func (h *handler) accountEdit(c echo.Context, t accountTab) error {
-	managers, err := h.possibleManagers(c)
+	managers, err := h.staffWith(c, access.ManageAccounts, false)
 	if err != nil {
 		return err
 	}
@@ -73,48 +66,4 @@ func (h *handler) putAccount(c echo.Context, f form, slug string, in accounts.In
 		_, err := h.Accounts.Put(ctx, actor, slug, in)
 		return err
 	})
-}
-
-func (h *handler) closeForm(c echo.Context, account accounts.Account) error {
-	return h.show(c, views.AccountClose(blank(), account))
-}
-
-func (h *handler) accountClose(c echo.Context, account accounts.Account) error {
-	f, now := posted(c), h.Store.Now()
-	var end time.Time
-	switch when, at := chosenTime(f, "ends_at", h.zone(account)); {
-	case at != nil:
-		end = *at
-	case when == accounts.EffectiveNow:
-		end = now
-	case when == accounts.EffectiveNextPeriod:
-		end = account.Calendar.At(now).End
-	case !f.Failed():
-		f.Reject("when", "is required")
-	}
-	if err := h.putAccount(c, f, account.Slug, accounts.Input{EndsAt: &end}); err != nil {
-		return h.again(c, f, err, views.AccountClose(f.Form, account))
-	}
-	return done(c, views.AccountPath(account.Slug), account.Name+" is closed from "+views.When(end, h.zone(account))+".")
-}
-
-func (h *handler) accountReopen(c echo.Context, account accounts.Account) error {
-	if err := h.putAccount(c, posted(c), account.Slug, accounts.Input{ClearEndsAt: true}); err != nil {
-		return err
-	}
-	return done(c, views.AccountPath(account.Slug), account.Name+" is open, with no end.")
-}
-
-func (h *handler) archiveForm(c echo.Context, account accounts.Account) error {
-	return h.show(c, views.AccountArchive(blank(), account))
-}
-
-func (h *handler) accountArchive(c echo.Context, account accounts.Account) error {
-	if !account.ClosedAt(h.Store.Now()) {
-		return done(c, views.AccountPath(account.Slug)+"/close", "Only a closed account can be archived.")
-	}
-	if _, err := h.Accounts.Archive(c.Request().Context(), actor(c), account.Slug); err != nil {
-		return err
-	}
-	return done(c, "/accounts", "Archived "+account.Name+".")
 }

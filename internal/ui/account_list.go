@@ -15,7 +15,7 @@ func (h *handler) standings(c echo.Context) (views.AccountList, error) {
 	if err != nil {
 		return views.AccountList{}, err
 	}
-	standings, err := h.Billing.Standings(ctx, actor(c), page)
+	standings, err := h.Insight.Assess(ctx, actor(c), page...)
 	return views.AccountList{Standings: standings, Query: search(c), Paging: cursorPaging(c, "after", next)}, err
 }
 

@@ -28,4 +28,7 @@ func (h *handler) routeAccounts(g guards) {
 	g.keyholders.form("/keys/:id/edit", of(h.key, h.keyEditForm), of(h.key, h.keyEdit))
 	g.keyholders.form("/keys/:id/rotate", of(h.key, h.keyRotateForm), of(h.key, h.keyRotate))
 	g.keyholders.form("/keys/:id/revoke", of(h.key, h.keyRevokeForm), of(h.key, h.keyRevoke))
+
+	h.moveIn().route(g.admins)
+	g.admins.get("/move-in/template.csv", h.moveInTemplate)
 }

@@ -23,9 +23,11 @@ func (h *handler) accountTab(c echo.Context) (t accountTab, err error) {
 	if t.Account, err = h.account(c); err != nil {
 		return t, err
 	}
-	if t.head.Standing, err = h.Billing.Standing(c.Request().Context(), actor(c), &t.Account); err != nil {
+	assessed, err := h.Insight.Assess(c.Request().Context(), actor(c), t.Account)
+	if err != nil {
 		return t, err
 	}
+	t.head.Standing, t.head.Concerns = assessed[0].Standing, assessed[0].Concerns
 	t.head.Manager, err = h.managerName(c, t.Account)
 	return t, err
 }

@@ -40,14 +40,39 @@ func TestAccountsListSaysHowEachStands(t *testing.T) {
 	viewer := s.as(access.Viewer)
 	text := viewer.get("/accounts").text()
 	for _, row := range []string{
-		"Acme Pro Within limits 799 1,000 79% 31 days", "Low Pro About to run out 999 1,000 99%", "Over Pro In overage 1,250 1,000 125%",
-		"Fast Pro Throttled 0", "Gift Pro On a grant 1,700 1,500 66%", "Off Pro Suspended", "Out Hard Out of units 10 10 100%",
+		"Acme Pro Within limits 799 1,000 79% 31 days", "Low Pro Within limits 999 1,000 99%", "Over Pro In overage 1,250 1,000 125%",
+		"Fast Pro Throttled now 0", "Gift Pro On a grant 1,700 1,500 66%", "Off Pro Suspended", "Out Hard Out of units 10 10 100%",
 	} {
 		assert.Contains(t, text, row)
 	}
 	assert.Contains(t, viewer.get("/accounts/over").text(), "Overage so far $2.50 for 250 units")
 	assert.Contains(t, viewer.get("/accounts/fast").text(), "Over a rate limit rate_limited 1 1")
 	assert.Contains(t, viewer.get("/billing/periods").text(), "Over Pro 10 Mar to 10 Apr 2027 Berlin · open 1,000 0 250 $499.00 $0.00 $2.50 $501.50")
+}
+
+func TestBadgesAgreeWithToday(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.addAccount("fast", "Fast")
+	// Acme has used only half of its units, but at a pace that they will not last.
+	for range 5 {
+		s.post("acme", 100, 0, usage.Origin{})
+		s.clock.Advance(24 * time.Hour)
+	}
+	s.post("fast", 0, 0, usage.Origin{Outcome: usage.Refused, Reason: client.RateLimited, Limit: "burst"})
+	require.NoError(t, s.Series.RollUp(t.Context()))
+	viewer := s.as(access.Viewer)
+	expect := func(label string, want bool, slug string) {
+		t.Helper()
+		require.NoError(t, s.Insight.Review(t.Context()))
+		for _, path := range []string{"/today", "/accounts", "/accounts/" + slug, "/accounts/" + slug + "/keys"} {
+			assert.Equal(t, want, strings.Contains(viewer.get(path).text(), label), "%s on %s", label, path)
+		}
+	}
+	expect("Will run out", true, "acme")
+	expect("Throttled now", true, "fast")
+	s.clock.Advance(20 * time.Minute)
+	expect("Throttled now", false, "fast")
 }
 
 func TestAccountsListSearchesAndPagesInAFixedNumberOfQueries(t *testing.T) {

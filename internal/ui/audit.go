@@ -38,7 +38,7 @@ func (h *handler) auditFilter(c echo.Context, f form) (audit.Filter, error) {
 }
 
 func (h *handler) auditList(c echo.Context) error {
-	f := form{views.NewForm(c.QueryParams())}
+	f := queried(c)
 	filter, err := h.auditFilter(c, f)
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (h *handler) auditPeople(c echo.Context, chosen int64) ([]auth.User, error)
 }
 
 func (h *handler) auditCSV(c echo.Context) error {
-	f := form{views.NewForm(c.QueryParams())}
+	f := queried(c)
 	filter, err := h.auditFilter(c, f)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (h *handler) selectedEndpoints(c echo.Context, f form, page func([]endpoint
 }
 
 func (h *handler) endpointBulkForm(c echo.Context) error {
-	f := form{views.NewForm(c.QueryParams())}
+	f := queried(c)
 	return h.selectedEndpoints(c, f, func(selected []endpoints.Endpoint) error {
 		return h.show(c, views.EndpointBulk(f.Form, selected))
 	})

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"io"
 	"slices"
 
 	"github.com/labstack/echo/v4"
@@ -32,7 +33,7 @@ func (h *handler) endpointList(c echo.Context) error {
 	if list.Trial.Plans, _, err = h.Plans.Page(ctx, actor(c), plans.Filter{Limit: paging.MaxSize}); err != nil {
 		return err
 	}
-	f := form{views.NewForm(c.QueryParams())}
+	f := queried(c)
 	if list.Trial.Form = f.Form; f.text("url") != "" {
 		quote, err := h.Enforcer.Quote(ctx, actor(c), enforce.QuoteInput{Method: f.text("method"), URL: f.text("url"), Plan: f.text("plan")})
 		if err != nil {
@@ -44,11 +45,9 @@ func (h *handler) endpointList(c echo.Context) error {
 }
 
 func (h *handler) endpointExport(c echo.Context) error {
-	file, err := h.Imports.ExportCSV(c.Request().Context(), actor(c), search(c))
-	if err != nil {
-		return err
-	}
-	return sendCSV(c, "headroom-endpoints.csv", file)
+	return h.streamCSV(c, "headroom-endpoints.csv", func(file io.Writer) error {
+		return h.Imports.WriteCSV(c.Request().Context(), actor(c), search(c), file)
+	})
 }
 
 func (h *handler) endpoint(c echo.Context) (endpoints.Endpoint, error) {
@@ -62,4 +61,12 @@ func (h *handler) endpoint(c echo.Context) (endpoints.Endpoint, error) {
 		return endpoints.Endpoint{}, errNotFound
 	}
 	return catalog.Endpoints[i], nil
+}
+
+func messages(warnings []plans.Warning) []string {
+	texts := make([]string, len(warnings))
+	for i, warning := range warnings {
+		texts[i] = warning.Message
+	}
+	return texts
 }

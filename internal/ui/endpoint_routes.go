@@ -10,6 +10,4 @@ func (h *handler) routeEndpoints(g guards) {
 	g.staff.get("/endpoints/export.csv", h.endpointExport)
 	h.openAPIImport().route(g.admins)
 	h.endpointCSVImport().route(g.admins)
-	h.moveIn().route(g.admins)
-	g.admins.get("/move-in/template.csv", moveInTemplate)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/headroom/headroom/internal/access"
@@ -93,4 +94,15 @@ func TestAssetsAreKeptOnlyUnderTheirOwnVersion(t *testing.T) {
 	v := newEmptySite(t).signedOut()
 	assert.Contains(t, v.get(static.URL("tokens.css")).Header().Get("Cache-Control"), "immutable")
 	assert.Equal(t, "no-store", v.get("/static/tokens.css?v=older").Header().Get("Cache-Control"))
+}
+
+func TestAPostgresThatIsDownIsNoServerError(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	admin := s.as(access.Admin)
+	s.Store.Pool = must(pgxpool.New(t.Context(), "postgres:///absent?host="+t.TempDir()))
+	t.Cleanup(s.Store.Pool.Close)
+	page := admin.get("/accounts")
+	assert.Equal(t, http.StatusServiceUnavailable, page.Code)
+	assert.Contains(t, page.text(), "The database cannot be reached")
 }

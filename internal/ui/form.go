@@ -1,20 +1,13 @@
 package ui
 
 import (
-	"context"
-	"errors"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
-	"unicode"
 
-	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
-	"golang.org/x/text/unicode/norm"
 
-	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/typed"
 	"github.com/headroom/headroom/views"
 )
 
@@ -23,6 +16,9 @@ import (
 type form struct{ *views.Form }
 
 func posted(c echo.Context) form { return form{views.NewForm(c.Request().PostForm)} }
+
+// queried is the form that the address holds.
+func queried(c echo.Context) form { return form{views.NewForm(c.QueryParams())} }
 
 func (f form) text(name string) string { return strings.TrimSpace(f.Values.Get(name)) }
 
@@ -47,7 +43,7 @@ func ifChanged[T any](f form, name string, value T) *T {
 	return &value
 }
 
-func (f form) optionalWhole(name string) *int64 { return read(f, name, parseWhole) }
+func (f form) optionalWhole(name string) *int64 { return read(f, name, typed.Whole) }
 
 // whole reads a number that must be given.
 func (f form) whole(name string) int64 {
@@ -57,10 +53,10 @@ func (f form) whole(name string) int64 {
 	return orZero(f.optionalWhole(name))
 }
 
-func (f form) decimal(name string) *string { return read(f, name, parseDecimal) }
+func (f form) decimal(name string) *string { return read(f, name, typed.Decimal) }
 
 func (f form) time(name string, zone *time.Location) *time.Time {
-	return read(f, name, func(text string) (time.Time, error) { return parseTime(text, zone) })
+	return read(f, name, func(text string) (time.Time, error) { return typed.Time(text, zone) })
 }
 
 func read[T any](f form, name string, parse func(string) (T, error)) *T {
@@ -91,35 +87,6 @@ func optionalNumber(n *int64) string {
 	return views.Number(*n)
 }
 
-// write is a change that a form asks for.
-type write func(ctx context.Context, actor access.Actor) error
-
-var errUnreadable = errors.New("form has unreadable inputs")
-
-// submit runs a write, unless an input could not be read.
-func (f form) submit(c echo.Context, do write) error {
-	if f.Failed() {
-		return errUnreadable
-	}
-	return do(c.Request().Context(), actor(c))
-}
-
-// again shows a form's page with what was typed and why it failed, if that is
-// something its reader can put right.
-func (h *handler) again(c echo.Context, f form, err error, page templ.Component) error {
-	if errors.Is(err, errUnreadable) {
-		return h.render(c, int(fault.Invalid), page)
-	}
-	failure := fault.From(err)
-	switch failure.Code {
-	case fault.Invalid, fault.Conflict, fault.TooLarge, fault.TooMany, fault.Unauthenticated:
-		f.Fail(failure)
-		return h.render(c, int(failure.Code), page)
-	default:
-		return err
-	}
-}
-
 func checkbox(checked bool) string {
 	if checked {
 		return "on"
@@ -129,22 +96,3 @@ func checkbox(checked bool) string {
 
 // blank is a form with nothing in it yet.
 func blank() *views.Form { return views.NewForm(url.Values{}) }
-
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
-
-// slug reads the slug of something new, or makes one from its name.
-func (f form) slug() string {
-	if given := f.text("slug"); given != "" {
-		return strings.ToLower(given)
-	}
-	const longest = 63
-	// Decomposing keeps the base letter of an accented one.
-	plain := strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Mn, r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}, norm.NFD.String(f.text("name")))
-	made := strings.TrimLeft(notInSlug.ReplaceAllString(plain, "-"), "-")
-	return strings.TrimRight(made[:min(len(made), longest)], "-")
-}

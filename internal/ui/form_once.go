@@ -46,3 +46,12 @@ func (h *handler) submitOnce(c echo.Context, f form, do write) error {
 		})
 	})
 }
+
+// submitSecret is submitOnce for a form with no inputs, which only its showing
+// tells from another. One that names no showing does nothing.
+func (h *handler) submitSecret(c echo.Context, f form, do write) error {
+	if f.text(views.OnceField) == "" {
+		return errRepeated
+	}
+	return h.submitOnce(c, f, do)
+}

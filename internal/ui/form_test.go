@@ -68,3 +68,13 @@ func TestSearchFindsAnAdoptedKeyByMoreThanItsPrefix(t *testing.T) {
 	assert.Contains(t, manager.get("/search?q=abcdefghi").text(), "legacy")
 	assert.NotContains(t, manager.get("/search?q=abXdefghi").text(), "legacy")
 }
+
+func TestAnEmptySlugIsNotBlamedForAMissingName(t *testing.T) {
+	t.Parallel()
+	admin := newSite(t).as(access.Admin)
+	for _, path := range []string{"/accounts/-/new", "/plans/-/new", "/tiers/-/new"} {
+		page := admin.submit(path, admin.get(path).form(path))
+		assert.Contains(t, page.problem("name"), "is required", path)
+		assert.Empty(t, page.problem("slug"), path)
+	}
+}

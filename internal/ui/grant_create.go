@@ -15,6 +15,7 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/typed"
 	"github.com/headroom/headroom/views"
 )
 
@@ -46,7 +47,7 @@ func (h *handler) grantPage(c echo.Context, account accounts.Account, f *views.F
 	if err := h.nameGrants(c, &page.Current); err != nil {
 		return page, err
 	}
-	page.Tiers = slices.DeleteFunc(page.Tiers, func(t grants.Tier) bool { return t.Price != nil && t.Currency != page.Current.Currency })
+	page.Tiers = slices.DeleteFunc(page.Tiers, func(t grants.Tier) bool { return !t.SoldIn(page.Current.Currency) })
 	if !actor(c).Can(access.Administer) {
 		budget, err := h.Grants.Budget(ctx, actor(c), actor(c).UserID)
 		if err != nil {
@@ -155,7 +156,7 @@ func (h *handler) checkTierSeen(ctx context.Context, actor access.Actor, f form,
 }
 
 func parseRate(text string) (float64, error) {
-	number, err := parseDecimal(text)
+	number, err := typed.Decimal(text)
 	if err != nil {
 		return 0, err
 	}

@@ -3,8 +3,6 @@ package ui
 import (
 	"context"
 	"io"
-	"mime"
-	"net/http"
 	"net/url"
 
 	"github.com/a-h/templ"
@@ -92,9 +90,4 @@ func uploaded(c echo.Context) (io.Reader, error) {
 		}
 	}
 	return nil, fault.On(fault.Invalid, sheet.Field, "is required")
-}
-
-func sendCSV(c echo.Context, name string, file []byte) error {
-	c.Response().Header().Set(echo.HeaderContentDisposition, mime.FormatMediaType("attachment", map[string]string{"filename": name}))
-	return c.Blob(http.StatusOK, "text/csv; charset=utf-8", file)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/typed"
 	"github.com/headroom/headroom/internal/usage/series"
 	"github.com/headroom/headroom/views"
 )
@@ -34,7 +35,7 @@ func (h *handler) expiryText(k ownedKey) string {
 	if k.ExpiresAt == nil {
 		return ""
 	}
-	return k.ExpiresAt.In(h.zone(k.account)).Format(timeLayout)
+	return k.ExpiresAt.In(h.zone(k.account)).Format(typed.TimeLayout)
 }
 
 func (h *handler) keyEditForm(c echo.Context, k ownedKey) error {

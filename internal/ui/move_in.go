@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"io"
+
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/imports/movein"
@@ -14,6 +16,9 @@ func (h *handler) moveIn() importer[movein.File, movein.Result] {
 	}
 }
 
-func moveInTemplate(c echo.Context) error {
-	return sendCSV(c, "headroom-move-in.csv", []byte(movein.Template))
+func (h *handler) moveInTemplate(c echo.Context) error {
+	return h.streamCSV(c, "headroom-move-in.csv", func(file io.Writer) error {
+		_, err := io.WriteString(file, movein.Template)
+		return err
+	})
 }

@@ -73,15 +73,6 @@ func (h *handler) personLink(c echo.Context, user auth.User) error {
 	}
 }
 
-// submitSecret is submitOnce for a form with no inputs, which only its showing
-// tells from another. One that names no showing does nothing.
-func (h *handler) submitSecret(c echo.Context, f form, do write) error {
-	if f.text(views.OnceField) == "" {
-		return errRepeated
-	}
-	return h.submitOnce(c, f, do)
-}
-
 // showLink answers with the link itself, unless it was mailed. So it is in no address or cookie.
 func (h *handler) showLink(c echo.Context, user auth.User, link auth.Link) error {
 	if h.Mail.On() {

@@ -78,3 +78,12 @@ func (h *handler) viewer(c echo.Context) views.Viewer {
 	}
 	return v
 }
+
+// ownAccount is the account of a page behind inPortal, for one without the frame.
+func ownAccount(c echo.Context) (accounts.Account, error) {
+	account, guarded := c.Get(portalAccountKey).(accounts.Account)
+	if !guarded {
+		return account, errNotFound
+	}
+	return account, nil
+}

@@ -2,18 +2,16 @@ package ui
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"errors"
 	"net/http"
-	"net/url"
-	"path"
-	"strconv"
-	"strings"
 
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/fault"
+	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/views"
 )
 
@@ -47,6 +45,7 @@ func (h *handler) fail(err error, c echo.Context) {
 	failure := fault.From(err)
 	if failure.Code == fault.Internal {
 		h.Logger.Error("page failed", "method", c.Request().Method, "route", c.Path(), "error", err)
+		failure = fault.From(cmp.Or(postgres.Outage(err), err))
 	}
 	if !c.Response().Committed {
 		// Only a client that has gone makes this fail.
@@ -70,21 +69,3 @@ func takeNotice(c echo.Context) string {
 	text, _ := base64.RawURLEncoding.DecodeString(value)
 	return string(text)
 }
-
-// local returns next if it is a path on this site, and otherwise the fallback.
-func local(next, otherwise string) string {
-	to, err := url.Parse(next)
-	// Browsers read a backslash as a slash, and two slashes as another host.
-	if err != nil || !strings.HasPrefix(next, "/") || strings.Contains(to.Path, `\`) || to.Host != "" || path.Clean(to.Path) != to.Path {
-		return otherwise
-	}
-	return to.RequestURI()
-}
-
-// parseID makes what is no id into one that nothing has.
-func parseID(text string) int64 {
-	n, _ := strconv.ParseInt(text, 10, 64)
-	return n
-}
-
-func pathID(c echo.Context) int64 { return parseID(c.Param("id")) }

@@ -34,15 +34,3 @@ func (h *handler) join(c echo.Context) error {
 	}
 	return h.enter(c, session, views.PortalPath(invitation.Account))
 }
-
-func (h *handler) forgotForm(c echo.Context) error {
-	return h.show(c, views.Forgot(blank(), h.Mail.On()))
-}
-
-func (h *handler) forgot(c echo.Context) error {
-	f := posted(c)
-	if err := h.Letters.ForgotPassword(c.Request().Context(), f.text("email"), c.RealIP()); err != nil {
-		return h.again(c, f, err, views.Forgot(f.Form, h.Mail.On()))
-	}
-	return done(c, "/sign-in", "If somebody signs in with that email, a link is on its way to it. It works for an hour.")
-}

@@ -67,24 +67,3 @@ func (h *handler) setup(c echo.Context) error {
 	}
 	return h.enter(c, session, "")
 }
-
-func (h *handler) passwordForm(c echo.Context) error {
-	user, err := h.Auth.CheckPasswordLink(c.Request().Context(), c.QueryParam(auth.LinkParameter))
-	if err != nil {
-		return err
-	}
-	return h.show(c, views.SetPassword(linkForm(c), user, h.SSO != nil))
-}
-
-func (h *handler) passwordSet(c echo.Context) error {
-	ctx, f := c.Request().Context(), posted(c)
-	user, err := h.Auth.CheckPasswordLink(ctx, f.text(auth.LinkParameter))
-	if err != nil {
-		return err
-	}
-	session, err := h.Auth.SetPassword(ctx, f.text(auth.LinkParameter), f.Values.Get("password"))
-	if err != nil {
-		return h.again(c, f, err, views.SetPassword(f.Form, user, h.SSO != nil))
-	}
-	return h.enter(c, session, "")
-}

@@ -123,6 +123,16 @@ func TestMovedKeysWorkAndUsageCountsOnce(t *testing.T) {
 	assert.Equal(t, client.QuotaExceeded, f.check(third).Reason)
 }
 
+func TestAGuestWithAManagersEmailDoesNotHideTheManager(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.run("account,name,plan\nhost,Host,pro\n", false)
+	_, err := f.store.Pool.Exec(t.Context(), `INSERT INTO users (email, name, role, guest_of, created_at)
+		SELECT 'manager@example.com', 'Guest', 'partner', id, created_at FROM accounts`)
+	require.NoError(t, err)
+	assert.Equal(t, 1, f.run("account,name,plan,manager\nacme,Acme,pro,manager@example.com\n", false).Accounts.Added)
+}
+
 func TestUsageCanFollowTheKeysAtCutOver(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

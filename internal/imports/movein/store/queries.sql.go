@@ -55,7 +55,7 @@ func (q *Queries) MoveInLock(ctx context.Context) error {
 }
 
 const userListByEmail = `-- name: UserListByEmail :many
-SELECT id, lower(email)::text AS email FROM users WHERE lower(email) = ANY ($1::text[])
+SELECT id, lower(email)::text AS email FROM users WHERE lower(email) = ANY ($1::text[]) AND guest_of = 0 AND erased_at IS NULL
 `
 
 type UserListByEmailRow struct {
@@ -63,6 +63,7 @@ type UserListByEmailRow struct {
 	Email string
 }
 
+// A guest may go by the email of a member of staff.
 func (q *Queries) UserListByEmail(ctx context.Context, emails []string) ([]UserListByEmailRow, error) {
 	rows, err := q.db.Query(ctx, userListByEmail, emails)
 	if err != nil {

@@ -3,37 +3,16 @@ package ui
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/labstack/echo/v4"
 
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/accounts"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/views"
 )
-
-func (h *handler) suspendForm(c echo.Context, account accounts.Account) error {
-	return h.show(c, views.Suspend(blank(), account))
-}
-
-func (h *handler) resumeForm(c echo.Context, account accounts.Account) error {
-	return h.show(c, views.Resume(blank(), account))
-}
-
-func (h *handler) suspend(c echo.Context, account accounts.Account) error {
-	return h.setSuspended(c, account, true, "Suspended "+account.Name+".")
-}
-
-func (h *handler) resume(c echo.Context, account accounts.Account) error {
-	return h.setSuspended(c, account, false, "Resumed "+account.Name+".")
-}
-
-func (h *handler) setSuspended(c echo.Context, account accounts.Account, suspended bool, notice string) error {
-	if _, err := h.Accounts.Put(c.Request().Context(), actor(c), account.Slug, accounts.Input{Suspended: &suspended}); err != nil {
-		return err
-	}
-	return done(c, views.AccountPath(account.Slug), notice)
-}
 
 func (h *handler) planChangeForm(c echo.Context, account accounts.Account) error {
 	offered, err := h.plansFor(c, account.Slug)
@@ -101,4 +80,13 @@ func (h *handler) planChangeCancel(c echo.Context, account accounts.Account) err
 		return err
 	}
 	return done(c, views.AccountPath(account.Slug), "Cancelled the change to "+cancelled.PlanName+".")
+}
+
+// scheduledChanges returns the plan changes that are still to come, soonest first.
+func (h *handler) scheduledChanges(c echo.Context, account accounts.Account) ([]accounts.PlanChange, error) {
+	changes, _, err := h.Accounts.PlanChanges(c.Request().Context(), actor(c), account.Slug, "", paging.MaxSize)
+	now := h.Store.Now()
+	changes = slices.DeleteFunc(changes, func(change accounts.PlanChange) bool { return !change.ScheduledAt(now) })
+	slices.SortStableFunc(changes, func(a, b accounts.PlanChange) int { return a.EffectiveAt.Compare(b.EffectiveAt) })
+	return changes, err
 }

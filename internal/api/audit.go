@@ -6,8 +6,8 @@ import (
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
+	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/audit"
-	"github.com/headroom/headroom/internal/fault"
 )
 
 func (s *server) routeAudit() {
@@ -28,7 +28,7 @@ func (s *server) routeAudit() {
 	route(s, operation{
 		id: "audit.timeline", method: http.MethodGet, path: "/accounts/{slug}/timeline", needs: access.Read,
 		summary: "Read an account's changes, newest first; very large ones come without before and after",
-	}, s.listTimeline)
+	}, inAccount(s, s.listTimeline))
 }
 
 // AuditQuery picks entries of the audit log.
@@ -46,12 +46,10 @@ type auditPaging struct {
 }
 
 func (s *server) auditFilter(ctx context.Context, actor access.Actor, in *AuditQuery) (audit.Filter, error) {
-	filter := audit.Filter{Action: in.Action, From: in.From.value, To: in.To.value}
-	if filter.UserID, _ = parseID(in.UserID); filter.UserID == 0 && in.UserID != "" {
-		return filter, fault.On(fault.Invalid, "user_id", "must be the id of a user")
-	}
-	if in.Account == "" {
-		return filter, nil
+	userID, err := userFilter("user_id", in.UserID)
+	filter := audit.Filter{UserID: userID, Action: in.Action, From: in.From.value, To: in.To.value}
+	if err != nil || in.Account == "" {
+		return filter, err
 	}
 	account, err := s.Accounts.Get(ctx, actor, in.Account)
 	filter.AccountID = account.ID
@@ -71,11 +69,7 @@ func (s *server) listAudit(ctx context.Context, actor access.Actor, in *auditPag
 	})
 }
 
-func (s *server) listTimeline(ctx context.Context, actor access.Actor, in *memberPaging) (list[audit.Entry], error) {
-	account, err := s.Accounts.Get(ctx, actor, in.Slug)
-	if err != nil {
-		return list[audit.Entry]{}, err
-	}
+func (s *server) listTimeline(ctx context.Context, actor access.Actor, account *accounts.Account, in *accountPaging) (list[audit.Entry], error) {
 	return pageByID(in.Paging, auditID, func(after int64, limit int) ([]audit.Entry, error) {
 		return s.Audit.Timeline(ctx, actor, account.ID, after, limit)
 	})

@@ -6,7 +6,6 @@ import (
 	"net/http"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/insight/checklist"
 	"github.com/headroom/headroom/internal/insight/search"
 )
 
@@ -16,12 +15,6 @@ func (s *server) routeSearch() {
 		summary: "Find up to 10 each of accounts, people and keys",
 	}, func(ctx context.Context, actor access.Actor, in *searchQuery) (search.Results, error) {
 		return s.Search.Find(ctx, actor, cmp.Or(in.Key, in.Term))
-	})
-	route(s, operation{
-		id: "checklist.get", method: http.MethodGet, path: "/checklist", needs: access.Administer,
-		summary: "See which steps to the first metered call are done",
-	}, func(ctx context.Context, actor access.Actor, _ *struct{}) (checklist.Progress, error) {
-		return checklist.Read(ctx, s.Store.DB(ctx), actor)
 	})
 }
 
