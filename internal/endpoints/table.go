@@ -24,6 +24,8 @@ type rule struct {
 	template
 	// rank is the rule's place in the order of precedence.
 	rank int
+	// folded is set if folding the letter case changes none of its segments.
+	folded bool
 }
 
 // node is where the templates that share a beginning, in any letter case, part.
@@ -57,10 +59,11 @@ func NewTable(catalog Catalog) (*Table, error) {
 	}
 	children := map[edge]*node{}
 	for rank, r := range t.rules {
-		r.rank = rank
+		r.rank, r.folded = rank, true
 		n := &t.root
 		for _, s := range r.segments {
 			e := edge{n, foldCase(s.text)}
+			r.folded = r.folded && e.text == s.text
 			if children[e] == nil {
 				children[e] = n.addChild(s.kind, e.text)
 			}

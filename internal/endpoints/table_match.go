@@ -6,7 +6,7 @@ import (
 	"unsafe"
 )
 
-// stackBytes is the longest path that is matched without allocating.
+// stackBytes is the longest path with capitals that is matched without allocating.
 const stackBytes = 1024
 
 // plainLower maps each byte that means the same to every server to its lower
@@ -29,11 +29,13 @@ var plainLower = func() (table [256]byte) {
 // the call as public only if all are. Match keeps neither string.
 func (t *Table) Match(method, rawURI string, into []*Endpoint) []*Endpoint {
 	found := candidates{list: into, from: len(into)}
-	var buffer [stackBytes]byte
-	if folded, ok := foldPlain(rawURI, buffer[:0]); ok {
-		t.read(&found, method, rawURI[:len(folded)], folded, 1)
-	} else {
+	switch path, capitals := plainPath(rawURI); {
+	case path == "":
 		t.readAll(&found, method, rawURI)
+	case capitals:
+		t.readCapitals(&found, method, path)
+	default:
+		t.read(&found, method, path, path, 1)
 	}
 	if found.other {
 		return append(found.list, &t.other)
@@ -41,21 +43,29 @@ func (t *Table) Match(method, rawURI string, into []*Endpoint) []*Endpoint {
 	return found.list
 }
 
-// foldPlain returns the path in lower case, in the memory of out if it fits, or
-// false if decoding or a rewrite could change it.
-func foldPlain(rawURI string, out []byte) (string, bool) {
+// plainPath returns the path, or "" if decoding or a rewrite could change it.
+func plainPath(rawURI string) (path string, capitals bool) {
 	if rawURI == "" || rawURI[0] != '/' {
 		return "", false
 	}
-	var last byte
-	for i := 0; i < len(rawURI) && rawURI[i] != '?'; i++ {
+	var last, changed byte
+	i := 0
+	for ; i < len(rawURI) && rawURI[i] != '?'; i++ {
 		c := plainLower[rawURI[i]]
 		if c == 0 || last == '/' && (c == '/' || c == '.' && mayBeDots(rawURI[i+1:])) {
 			return "", false
 		}
-		out, last = append(out, c), c
+		last, changed = c, changed|(c^rawURI[i])
 	}
-	return unsafe.String(&out[0], len(out)), true //nolint:gosec // Nothing writes to out again.
+	return rawURI[:i], changed != 0
+}
+
+func (t *Table) readCapitals(found *candidates, method, path string) {
+	folded := make([]byte, 0, stackBytes)
+	for _, c := range []byte(path) {
+		folded = append(folded, plainLower[c])
+	}
+	t.read(found, method, path, unsafe.String(&folded[0], len(folded)), 1) //nolint:gosec // Nothing writes to folded again.
 }
 
 func mayBeDots(afterDot string) bool {
@@ -107,7 +117,7 @@ func (t *Table) readAs(found *candidates, s search, folded string) {
 	winner := s.walk(&t.root, folded)
 	found.add(winner)
 	// A stricter router matches fewer rules, so it agrees if it matches this one.
-	if winner == nil || s.sameSlash(winner) && s.sameCase(winner) {
+	if winner == nil || s.sameSlash(winner) && (winner.folded && s.path == folded || s.sameCase(winner)) {
 		return
 	}
 	for _, minds := range [...][2]bool{{true, false}, {false, true}, {true, true}} {
