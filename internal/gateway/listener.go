@@ -217,8 +217,10 @@ type patientListener struct {
 func (p patientListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := p.Listener.Accept()
-		if !errors.Is(err, syscall.EMFILE) && !errors.Is(err, syscall.ENFILE) {
-			return conn, err
+		if err == nil {
+			return &lazyConn{Conn: conn}, nil
+		} else if !errors.Is(err, syscall.EMFILE) && !errors.Is(err, syscall.ENFILE) {
+			return nil, err
 		}
 		p.logger.Error("the enforcement listener cannot accept connections; raise the limit on open files", "error", err)
 		time.Sleep(250 * time.Millisecond)

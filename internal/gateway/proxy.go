@@ -86,7 +86,7 @@ func NewProxy(cfg ProxyConfig) (*Proxy, error) {
 	p.server = &http.Server{
 		Handler:           http.HandlerFunc(p.handle),
 		BaseContext:       func(net.Listener) context.Context { return base },
-		MaxHeaderBytes:    maxHeaderBytes,
+		MaxHeaderBytes:    maxHeaderBytes - 4<<10, // net/http reads 4 KB past it.
 		ReadHeaderTimeout: slowClientTimeout,
 		IdleTimeout:       proxyIdleTimeout,
 		ErrorLog:          errorLog,
