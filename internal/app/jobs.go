@@ -8,6 +8,7 @@ import (
 	"github.com/headroom/headroom/internal/billing/reconcile"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/imports"
+	"github.com/headroom/headroom/internal/pace"
 	"github.com/headroom/headroom/internal/services"
 )
 
@@ -39,24 +40,9 @@ func (a *App) every(interval time.Duration, name string, step func(context.Conte
 	return a.everyWithin(interval, interval, name, step)
 }
 
-// everyWithin is every with a time limit of its own. It logs the first of a run of failures.
+// everyWithin is every with a time limit of its own.
 func (a *App) everyWithin(interval, limit time.Duration, name string, step func(context.Context) error) func(context.Context) {
 	return func(ctx context.Context) {
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
-		for failing := false; ; {
-			limited, cancel := context.WithTimeout(ctx, limit)
-			err := step(limited)
-			if err != nil && !failing && ctx.Err() == nil {
-				a.logger.WarnContext(ctx, "a job failed and will run again", "job", name, "error", err)
-			}
-			failing = err != nil
-			cancel()
-			select {
-			case <-ctx.Done():
-				return
-			case <-ticker.C:
-			}
-		}
+		pace.Repeat(ctx, a.logger.With("job", name), interval, limit, "a job failed and will run again", step)
 	}
 }

@@ -54,6 +54,3 @@ func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
 	})
 	jobs.Wait()
 }
-
-// Repeat is pace.Repeat.
-var Repeat = pace.Repeat

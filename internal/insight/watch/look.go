@@ -23,9 +23,9 @@ const (
 )
 
 // look raises the alerts about the allowances of some accounts that are due, and returns how many those were.
-func (s *Service) look(ctx context.Context, tx *change.Tx) (int, error) {
+func (s *Service) look(ctx context.Context, tx *change.Tx, most int) (int, error) {
 	queries := store.New(tx)
-	due, err := queries.MarkListDue(ctx, store.MarkListDueParams{Now: tx.Now, Most: lookBatch})
+	due, err := queries.MarkListDue(ctx, store.MarkListDueParams{Now: tx.Now, Most: int64(most)})
 	if err != nil || len(due) == 0 {
 		return 0, err
 	}

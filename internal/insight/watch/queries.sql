@@ -9,20 +9,22 @@ INSERT INTO alert_watch (began_at, swept_at, policy_version) VALUES (@began_at, 
 ON CONFLICT (singleton) DO UPDATE SET swept_at = excluded.swept_at, policy_version = excluded.policy_version;
 
 -- Kinds 1, 2 and 8 are a period's included, overage and granted units, and kind 11
--- with ref 8 its refusals by the quota. A mark that is due already
--- moves to the front, unless it has never been looked at.
+-- with ref 8 its refusals by the quota. Whoever adds units writes the row of kind 1,
+-- so one pass has the whole sum of each period in which that changed. A mark that is
+-- due already moves to the front, unless it has never been looked at.
 -- name: MarkWakeByUsage :exec
 INSERT INTO alert_marks (account_id, due_at, quiet)
-SELECT c.account_id, @now::timestamptz, @quiet::boolean
+SELECT DISTINCT c.account_id, @now::timestamptz, @quiet::boolean
 FROM (
-    SELECT u.account_id, max(u.period) AS period FROM usage_counters u
-    WHERE u.kind IN (1, 2, 8, 11) AND (u.kind <> 11 OR u.ref = 8) AND u.period > @oldest_period::bigint AND u.updated_at >= @since::timestamptz
-    GROUP BY u.account_id
+    SELECT u.account_id, u.period, sum(u.total) FILTER (WHERE u.kind <> 11) AS units, max(u.calls) FILTER (WHERE u.kind = 11) AS refusals
+    FROM usage_counters u
+    WHERE u.kind IN (1, 2, 8, 11) AND (u.kind <> 11 OR u.ref = 8) AND u.period > @oldest_period::bigint
+      AND (u.updated_at >= @since::timestamptz OR u.kind IN (2, 8))
+    GROUP BY u.account_id, u.period HAVING max(u.updated_at) >= @since::timestamptz
 ) c
 LEFT JOIN alert_marks m ON m.account_id = c.account_id
-WHERE m.account_id IS NULL OR (m.period <> 0 OR coalesce(m.due_at > @now::timestamptz, true)) AND (c.period > m.period OR m.wake_units <= (
-    SELECT sum(t.total) FROM usage_counters t WHERE t.account_id = m.account_id AND t.period = m.period AND t.kind IN (1, 2, 8)) OR m.refusals < (
-    SELECT sum(r.calls) FROM usage_counters r WHERE r.account_id = m.account_id AND r.period = m.period AND r.kind = 11 AND r.ref = 8))
+WHERE m.account_id IS NULL OR (m.period <> 0 OR coalesce(m.due_at > @now::timestamptz, true))
+  AND (c.period > m.period OR c.period = m.period AND (m.wake_units <= c.units OR m.refusals < c.refusals))
 ON CONFLICT (account_id) DO UPDATE SET due_at = excluded.due_at;
 
 -- name: MarkWakeByAccount :exec

@@ -21,6 +21,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/watch/store"
+	"github.com/headroom/headroom/internal/pace"
 )
 
 const (
@@ -51,7 +52,7 @@ func New(store *change.Store, outlooks *insight.Service, raiser *alerts.Service)
 
 // Run takes a Step every few seconds until ctx ends. Every node may run it.
 func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
-	insight.Repeat(ctx, logger, interval, stepTimeout, "Alerts wait until this passes.", func(ctx context.Context) error {
+	pace.Repeat(ctx, logger, interval, stepTimeout, "Alerts wait until this passes.", func(ctx context.Context) error {
 		return s.Step(ctx, sweepGap)
 	})
 }
@@ -67,8 +68,9 @@ func (s *Service) Step(ctx context.Context, gap time.Duration) error {
 	for more := true; more; {
 		more = false
 		err := s.alone(ctx, func(ctx context.Context, tx *change.Tx) error {
-			looked, err := s.look(ctx, tx)
-			more = looked == lookBatch && time.Since(began) < interval
+			most := pace.Batch(ctx, lookBatch)
+			looked, err := s.look(ctx, tx, most)
+			more = looked == most && time.Since(began) < interval
 			return err
 		})
 		if err != nil {
@@ -79,7 +81,7 @@ func (s *Service) Step(ctx context.Context, gap time.Duration) error {
 }
 
 func (s *Service) alone(ctx context.Context, fn func(context.Context, *change.Tx) error) error {
-	return s.store.Do(ctx, access.System(), func(ctx context.Context, tx *change.Tx) error {
+	step := func(ctx context.Context, tx *change.Tx) error {
 		if locked, err := store.New(tx).WatchLock(ctx); err != nil || !locked {
 			return err
 		}
@@ -89,7 +91,8 @@ func (s *Service) alone(ctx context.Context, fn func(context.Context, *change.Tx
 			return err
 		}
 		return fn(ctx, tx)
-	})
+	}
+	return pace.Step(ctx, func() error { return s.store.Do(ctx, access.System(), step) })
 }
 
 // sweeper is one sweep.
