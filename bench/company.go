@@ -22,6 +22,7 @@ import (
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/endpoints"
 	"github.com/headroom/headroom/internal/keys"
+	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/migrations"
@@ -137,7 +138,11 @@ func (c *company) seedAccounts(ctx context.Context) error {
 			return fmt.Errorf("%s: %w", table.name, err)
 		}
 	}
-	return nil
+	// What a node notes of each account soon after it is made.
+	_, err = c.store.Pool.Exec(ctx, `
+		UPDATE statement_schedule SET period_start = $1, period_end = $2, due_at = $2, month = to_char($1::timestamptz, 'YYYY-MM')`,
+		now, period.New(period.Rule{Anchor: now, Zone: time.UTC}).At(now).End)
+	return err
 }
 
 // callEveryAccount makes each account active, with state in both stores.

@@ -16,7 +16,13 @@ import (
 	"github.com/headroom/headroom/bench/load"
 )
 
-const warmUp = time.Second
+// warmUp is long enough for a contender to meet most of the workload's accounts.
+func (w *workload) warmUp() time.Duration {
+	if w.accounts > standard.accounts {
+		return 7 * time.Second
+	}
+	return time.Second
+}
 
 // verifier checks that a contender counted the calls that were made.
 type verifier func(context.Context, load.Counts) error
@@ -119,7 +125,7 @@ func (t *turn) measure(ctx context.Context, shape load.Shape, profile string) (s
 		}()
 	}
 	warming := shape
-	warming.Duration = warmUp
+	warming.Duration = t.workload.warmUp()
 	warm, err := t.drive(ctx, warming)
 	if err != nil {
 		return s, made, fmt.Errorf("warm up: %w", err)

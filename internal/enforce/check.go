@@ -14,21 +14,13 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-const (
-	// MostHoldSeconds is the longest hold.
-	MostHoldSeconds    = 3600
-	mostIdempotencyKey = 255
-	mostOverrides      = 4
-	// mostAttempts allows for a load and a change of terms, more than once.
-	mostAttempts = 6
-)
-
 // check is the working state of one decision. Its slices are reused.
 type check struct {
 	*Enforcer
 	now      int64
 	key      policy.Key
 	terms    *policy.Terms
+	tab      *policy.Tab
 	readings []*endpoints.Endpoint
 	call     counters.Call
 	gauges   gauges
@@ -61,29 +53,6 @@ func (e *Enforcer) Decide(ctx context.Context, req *client.Request, d *Decision)
 	c := e.newCheck()
 	defer checks.Put(c)
 	return c.decide(ctx, req, d)
-}
-
-func validate(req *client.Request) error {
-	var fields fault.Fields
-	if req.Method == "" {
-		fields.Add("method", "is required")
-	}
-	if strings.Count(req.MethodOverride, ",") >= mostOverrides {
-		fields.Add("method_override", "must name at most %d methods", mostOverrides)
-	}
-	if req.Path == "" {
-		fields.Add("path", "is required")
-	}
-	if req.Cost != nil {
-		fields.Units("cost", *req.Cost)
-	}
-	if req.HoldSeconds < 0 || req.HoldSeconds > MostHoldSeconds {
-		fields.Add("hold_seconds", "must be from 1 to %d", MostHoldSeconds)
-	}
-	if len(req.IdempotencyKey) > mostIdempotencyKey {
-		fields.Add("idempotency_key", "must be at most %d bytes", mostIdempotencyKey)
-	}
-	return fields.Err()
 }
 
 func (c *check) decide(ctx context.Context, req *client.Request, d *Decision) error {
@@ -156,6 +125,10 @@ func (c *check) identify(secret string, d *Decision) client.Reason {
 // prepare sets the call up from the terms at c.now, and says if the key may not be used.
 func (c *check) prepare(op counters.Op, d *Decision) client.Reason {
 	key, call := &c.key, &c.call
+	// Looked at here, the tab comes from memory while the terms do.
+	if c.tab = key.Account.Tab.Load(); c.tab != nil && c.now >= c.tab.Ends {
+		c.tab = nil
+	}
 	terms := key.Account.Terms(c.now, key.ID)
 	c.terms, d.Account = terms, terms.Slug
 
@@ -205,36 +178,6 @@ func (c *check) price(req *client.Request, d *Decision) client.Reason {
 	return ""
 }
 
-// run sends the call that setUp makes, and sets it up again if Redis needs its
-// counters or tells another time. It returns setUp's refusal, if any.
-func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reason {
-	call := &c.call
-	for range mostAttempts {
-		if reason := setUp(); reason != "" {
-			return reason
-		}
-		if c.running.Err() != nil || ctx.Err() != nil {
-			break
-		}
-		c.shards.For(call.Account).Do(call)
-		switch call.Status {
-		case counters.Unloaded:
-			c.load(ctx, loadPatience*c.config.RedisTimeout)
-			c.now = c.clock.Millis()
-		case counters.Untimely:
-			c.now = call.Now
-		case counters.Overloaded:
-			return client.Unavailable
-		case counters.Down:
-			return ""
-		case counters.Charged, counters.Untouched, counters.Repeated:
-			c.now = call.Now
-			return ""
-		}
-	}
-	return client.Unavailable
-}
-
 // judge turns the call's result into the decision, and returns why if it is a refusal.
 func (c *check) judge(ctx context.Context, req *client.Request, d *Decision) (client.Reason, error) {
 	if c.call.Status == counters.Down {
@@ -247,6 +190,7 @@ func (c *check) judge(ctx context.Context, req *client.Request, d *Decision) (cl
 	}
 	c.gauges.read(&c.call)
 	c.remember()
+	c.keepTab()
 	if reason := c.explain(d, c.call.Status != counters.Untouched); c.call.Status == counters.Untouched {
 		// What the script refused never passes, even if no limit here explains it.
 		return cmp.Or(reason, client.Unavailable), nil
@@ -263,40 +207,4 @@ func (c *check) judge(ctx context.Context, req *client.Request, d *Decision) (cl
 		d.HoldID = c.holds.sign(&c.hold)
 	}
 	return "", nil
-}
-
-// conclude applies observe mode to a refusal, if there is one.
-func (c *check) conclude(d *Decision, reason client.Reason) {
-	d.Allowed = true
-	switch {
-	case reason == "":
-	case c.config.Observe, reason.Status() == 429 && c.terms.Observe:
-		d.WouldRefuse, d.RetryAfter = reason, 0
-		// The backend must not take a key that no longer works for its account.
-		if reason.Status() == 401 {
-			d.KeyID = 0
-		}
-	default:
-		d.refuse(reason)
-	}
-	c.metrics.count(d)
-}
-
-func (c *check) recordRefusal(d *Decision) {
-	entry := usage.Entry{Origin: c.call.Origin, Calls: 1}
-	entry.Outcome, entry.Reason, entry.Limit = usage.Refused, d.Reason, d.tightest.name
-	if d.Allowed {
-		entry.Outcome, entry.Reason = usage.Observed, d.WouldRefuse
-	}
-	c.journal.Add(&entry)
-}
-
-func (c *check) recordShadows() {
-	for i := range c.gauges.limits {
-		if l := &c.gauges.limits[i]; l.Shadow && l.lacked {
-			entry := usage.Entry{Origin: c.call.Origin, Calls: 1}
-			entry.Outcome, entry.Reason, entry.Limit = usage.Shadowed, client.RateLimited, l.Name
-			c.journal.Add(&entry)
-		}
-	}
 }

@@ -1,11 +1,9 @@
 package enforce
 
-import "github.com/headroom/headroom/client"
+import (
+	"unsafe"
 
-// The names of the limits that are not rate limits.
-const (
-	quotaName  = "quota"
-	keyCapName = "key_cap"
+	"github.com/headroom/headroom/client"
 )
 
 // Decision is the answer to a call. It may be reused for the next.
@@ -46,8 +44,14 @@ func (d *Decision) refuse(reason client.Reason) { d.Allowed, d.Reason = false, r
 
 // Public returns the decision as programs outside get it.
 func (d *Decision) Public() client.Decision {
-	var room [512]byte
-	return d.With(client.Headers(d.AppendHeaders(room[:0])))
+	// Enough for all but the rarest headers, which are written in place.
+	const usualBytes = 380
+	size := 64
+	if d.metered {
+		size = usualBytes + len(d.described) + len(d.Account)
+	}
+	headers := d.AppendHeaders(make([]byte, 0, size))
+	return d.With(client.Headers(unsafe.String(unsafe.SliceData(headers), len(headers)))) //nolint:gosec // Nothing writes to headers again.
 }
 
 // With is Public for a caller that keeps the headers in memory of its own.

@@ -19,8 +19,8 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// aCall is in each batch that holds a call on a quota of 1,000: that number, as a double.
-var aCall = []byte{0, 0, 0, 0, 0, 0x40, 0x8f, 0x40}
+// aCall is in each batch that holds a call on a tab with no rate limit and 1,000 units left: its two bounds.
+var aCall = []byte{0xff, 0xff, 0xff, 0x7f, 0xe8, 0x03, 0, 0}
 
 func TestAnEmptiedRedisGetsAQuotaBackOnceFromTwoNodes(t *testing.T) {
 	t.Parallel()

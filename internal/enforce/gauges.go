@@ -39,18 +39,12 @@ type burstGauge struct {
 }
 
 func (g *gauges) read(call *counters.Call) {
-	g.limits, g.bursts, g.used = g.limits[:0], g.bursts[:0], g.used[:0]
+	g.limits, g.bursts, g.used = g.limits[:0], g.bursts[:0], call.AppendUsed(g.used[:0])
 	for i, limits := 0, call.Limits(); i < len(limits); i++ {
 		g.limits = append(g.limits, limitGauge{&limits[i], call.LimitReading(i), limits[i].Algorithm, call.Lacked(i)})
 	}
 	for i := range call.Bursts {
 		g.bursts = append(g.bursts, burstGauge{&call.Bursts[i], call.BurstReading(i)})
-	}
-	for i := range call.Allowances {
-		g.used = append(g.used, call.Used(i))
-	}
-	if call.Capped() {
-		g.used = append(g.used, call.Used(len(call.Allowances)))
 	}
 }
 
@@ -96,7 +90,7 @@ func (l *limitGauge) reset() int64 {
 }
 
 func (b *burstGauge) leftIn(ms int64) int64 {
-	if b.Refill == 0 {
+	if b.Refill == 0 || b.Used == 0 {
 		return max(0, b.Tokens-b.Used)
 	}
 	return max(0, b.Tokens-debtIn(b.Millis+ms, b.Reading, b.Refill, policy.BurstWindow))

@@ -65,14 +65,18 @@ func (s scale) plan(t *rapid.T) plans.Input {
 	return plans.Input{Limits: limits, Quota: s.quota(t)}
 }
 
-// roomyPlan has only windows on the whole account, wide enough for runs of calls to share a tab.
+// roomyPlan has only windows and buckets on the whole account, wide enough for runs of calls to share a tab.
 func (s scale) roomyPlan(t *rapid.T) plans.Input {
 	plan := plans.Input{Quota: s.quota(t)}
 	for i, window := range rapid.SliceOfNDistinct(rapid.SampledFrom([]int64{2, 7, 60, 61, 3600}), 0, 4, rapid.ID).Draw(t, "windows") {
-		plan.Limits = append(plan.Limits, plans.Limit{
-			Name: fmt.Sprint("limit", i), Algorithm: pick(t, "algorithm", plans.Sliding, plans.Fixed), WindowSeconds: window,
+		limit := plans.Limit{
+			Name: fmt.Sprint("limit", i), Algorithm: pick(t, "algorithm", plans.Sliding, plans.Fixed, plans.Bucket), WindowSeconds: window,
 			Scope: plans.ScopeAccount, Shadow: pick(t, "shadow", false, false, false, true), Limit: s.units(t, "limit", 25, 120),
-		})
+		}
+		if limit.Algorithm == plans.Bucket {
+			limit.Capacity = new(s.units(t, "capacity", 25, 120))
+		}
+		plan.Limits = append(plan.Limits, limit)
 	}
 	return plan
 }

@@ -2,6 +2,7 @@ package enforce
 
 import (
 	"github.com/headroom/headroom/client"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -73,7 +74,7 @@ func (c *check) periodMeters(d *Decision) {
 	reset := max(1, seconds(terms.PeriodEnd-c.now))
 	d.periodSeconds = terms.PeriodEnd/1000 - terms.Period
 	if c.call.Capped() && c.key.Cap != usage.Unlimited {
-		d.keyCap = meter{keyCapName, c.key.Cap, max(0, c.key.Cap-used[len(used)-1]), reset}
+		d.keyCap = meter{plans.KeyCapName, c.key.Cap, max(0, c.key.Cap-used[len(used)-1]), reset}
 	}
 	if terms.Quota == usage.Unlimited {
 		return
@@ -86,8 +87,8 @@ func (c *check) periodMeters(d *Decision) {
 			left += max(0, a.Size-used[i])
 		}
 	}
-	d.quota = meter{quotaName, terms.Quota, left, reset}
+	d.quota = meter{plans.QuotaName, terms.Quota, left, reset}
 	if terms.Ceiling != usage.Unlimited {
-		d.ceiling = meter{quotaName, terms.Quota + terms.Ceiling, left + overageLeft, reset}
+		d.ceiling = meter{plans.QuotaName, terms.Quota + terms.Ceiling, left + overageLeft, reset}
 	}
 }

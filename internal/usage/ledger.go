@@ -14,14 +14,16 @@ import (
 
 // Ledger is the side of the ledger that enforcement talks to.
 type Ledger struct {
-	db  change.DB
-	now func() time.Time
-	// Terms, if set, lets the ledger tell what overdrew an allowance.
-	Terms Terms
+	db    change.DB
+	now   func() time.Time
+	terms Terms
 }
 
 // NewLedger returns the ledger in db.
 func NewLedger(db change.DB, now func() time.Time) *Ledger { return &Ledger{db: db, now: now} }
+
+// Knowing returns the same ledger, able to tell by terms what overdrew an allowance.
+func (l *Ledger) Knowing(terms Terms) *Ledger { return &Ledger{db: l.db, now: l.now, terms: terms} }
 
 // Lane is one writer's sequence of batches.
 type Lane struct {
@@ -85,7 +87,7 @@ func (l *Ledger) apply(ctx context.Context, whole bool, deliveries []Delivery) e
 	deliveries = slices.SortedStableFunc(slices.Values(deliveries), func(a, b Delivery) int { return cmp.Compare(a.Lane.ID, b.Lane.ID) })
 	return change.Transact(ctx, l.db, func(tx pgx.Tx) error {
 		p := newPosting(tx, l.now())
-		p.terms, p.whole = l.Terms, whole
+		p.terms, p.whole = l.terms, whole
 		var batches []Batch
 		for _, delivery := range deliveries {
 			fresh, err := l.accept(ctx, p.queries, delivery)

@@ -156,10 +156,10 @@ func TestOnlyWhatOverdrewAStaleCounterIsClassedAgain(t *testing.T) {
 	t.Parallel()
 	ledger, store, clock := newLedger(t)
 	size := int64(100)
-	ledger.Terms = func(e *usage.Entry, _ int64) []usage.Allowance {
+	ledger = ledger.Knowing(func(e *usage.Entry, _ int64) []usage.Allowance {
 		overage := usage.Counter{Account: e.Account, Period: period, Kind: usage.Overage}
 		return []usage.Allowance{{Counter: included(e.Account), Size: size}, {Counter: overage, Size: 15}}
-	}
+	})
 	seq := int64(0)
 	after := func(account, units, gen int64) usage.Classes {
 		seq++

@@ -3,7 +3,6 @@ package usage
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -30,6 +29,12 @@ func (p *posting) post(ctx context.Context, batches []Batch) error {
 			marked = append(marked, e.Clone())
 		}
 	}
+	// Lines take well under half the bytes of their batches, and are costly to move once they are many.
+	size := 0
+	for _, batch := range batches {
+		size += len(batch.Packed) / 2
+	}
+	p.lines = slices.Grow(p.lines, size)
 	for _, batch := range batches {
 		if err := batch.Entries(add); err != nil {
 			return err
@@ -167,14 +172,24 @@ func (p *posting) writeCounters(ctx context.Context) (map[Counter]rise, error) {
 	if len(p.deltas) == 0 {
 		return nil, nil
 	}
-	rows := store.CounterAddParams{Now: p.now, StaleSince: p.first.Add(-clockError)}
-	for _, key := range slices.SortedFunc(maps.Keys(p.deltas), rowKey.compare) {
-		d := p.deltas[key]
-		rows.Accounts, rows.Periods = append(rows.Accounts, key.Account), append(rows.Periods, key.Period)
-		rows.Kinds, rows.Refs = append(rows.Kinds, int16(key.Kind)), append(rows.Refs, key.Ref)
-		rows.Sinces, rows.Dirty = append(rows.Sinces, key.since), append(rows.Dirty, d.dirty)
-		rows.Totals, rows.Calls = append(rows.Totals, d.total), append(rows.Calls, d.calls)
-		rows.Gens, rows.GenUnits = append(rows.Gens, d.gen), append(rows.GenUnits, d.genUnits)
+	type keyed struct {
+		rowKey
+		*delta
+	}
+	sorted := make([]keyed, 0, len(p.deltas))
+	for key, d := range p.deltas {
+		sorted = append(sorted, keyed{key, d})
+	}
+	slices.SortFunc(sorted, func(a, b keyed) int { return a.compare(b.rowKey) })
+	column := func() []int64 { return make([]int64, len(sorted)) }
+	rows := store.CounterAddParams{
+		Now: p.now, StaleSince: p.first.Add(-clockError), Kinds: make([]int16, len(sorted)), Dirty: make([]bool, len(sorted)),
+		Accounts: column(), Periods: column(), Refs: column(), Sinces: column(),
+		Totals: column(), Calls: column(), Gens: column(), GenUnits: column(),
+	}
+	for i, r := range sorted {
+		rows.Accounts[i], rows.Periods[i], rows.Kinds[i], rows.Refs[i], rows.Sinces[i] = r.Account, r.Period, int16(r.Kind), r.Ref, r.since
+		rows.Totals[i], rows.Calls[i], rows.Gens[i], rows.GenUnits[i], rows.Dirty[i] = r.total, r.calls, r.gen, r.genUnits, r.dirty
 	}
 	written, err := p.queries.CounterAdd(ctx, rows)
 	stale := map[Counter]rise{}

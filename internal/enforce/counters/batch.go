@@ -34,7 +34,7 @@ func (b Batch) split() (now int64, notes, results string, ok bool) {
 
 // Entries calls each for the ledger entry of every charged call. It reuses the entry.
 func (b Batch) Entries(each func(*usage.Entry)) error {
-	now, packedNotes, results, ok := b.split()
+	_, packedNotes, results, ok := b.split()
 	if !ok {
 		return errBrokenBatch
 	}
@@ -43,7 +43,7 @@ func (b Batch) Entries(each func(*usage.Entry)) error {
 	for results != "" {
 		var result Result
 		var cost int64
-		if results, ok = result.read(results, now); !ok {
+		if results, ok = result.cut(results); !ok {
 			return errBrokenBatch
 		}
 		if notes, cost, ok = readNote(notes, &entry); !ok {
@@ -52,7 +52,7 @@ func (b Batch) Entries(each func(*usage.Entry)) error {
 		if result.Status != Charged {
 			continue
 		}
-		entry.Draws, entry.Unbilled = result.appendDraws(entry.Draws[:0], &entry.Origin, cost), 0
+		entry.Draws, entry.Unbilled = result.appendDraws(entry.Draws, &entry.Origin), 0
 		// Only an adjustment upwards can cost more than it drew.
 		if entry.Calls == 0 && cost > 0 {
 			entry.Unbilled = cost
@@ -66,17 +66,21 @@ func (b Batch) Entries(each func(*usage.Entry)) error {
 }
 
 // A note is a byte of flags and varints: the call's origin, tariff and cost,
-// and its mark, if it has one.
+// the slot and generation of its draw if it is on a tab, and its mark if it has one.
 const (
 	noteAdjusts = 1 << iota
 	noteMarked
+	noteOnTab
 )
 
 func appendNote(notes []byte, c *Call) []byte {
 	marked := c.Mark.Expires != 0
-	notes = append(notes, byte(flag(c.Op == Adjust)*noteAdjusts+flag(marked)*noteMarked))
+	notes = append(notes, byte(flag(c.Op == Adjust)*noteAdjusts+flag(marked)*noteMarked+flag(c.Tab != nil)*noteOnTab))
 	for _, n := range noteNumbers(&c.Origin, &c.Tariff, &c.Cost) {
 		notes = binary.AppendVarint(notes, *n)
+	}
+	if c.Tab != nil {
+		notes = binary.AppendVarint(binary.AppendVarint(notes, counterSlot(c.Allowances[c.Tab.Allowance].Counter)), c.Tab.Gen)
 	}
 	if marked {
 		for _, n := range markNumbers(&c.Mark) {
@@ -98,8 +102,13 @@ func readNote(notes []byte, entry *usage.Entry) (rest []byte, cost int64, ok boo
 		return nil, 0, false
 	}
 	flags := notes[0]
-	entry.Calls, entry.Mark = flag(flags&noteAdjusts == 0), usage.Mark{}
+	entry.Calls, entry.Mark, entry.Draws = flag(flags&noteAdjusts == 0), usage.Mark{}, entry.Draws[:0]
 	rest, ok = readVarints(notes[1:], noteNumbers(&entry.Origin, &entry.Tariff, &cost))
+	if ok && flags&noteOnTab != 0 {
+		var slot, gen int64
+		rest, ok = readVarints(rest, []*int64{&slot, &gen})
+		entry.Draws = appendTabDraw(entry.Draws, slotCounter(slot, &entry.Origin), cost, gen)
+	}
 	if ok && flags&noteMarked != 0 {
 		rest, ok = readVarints(rest, markNumbers(&entry.Mark))
 		ok = ok && len(rest) >= len(entry.Mark.ID)

@@ -43,10 +43,19 @@ type Call struct {
 	Once usage.Mark
 	Memo []int64
 
+	// Tab, if it is set, takes the call in place of a weighing, as long as its sums
+	// rise by at most so much from those that Tab has.
+	Tab                  *policy.Tab
+	WeightRoom, CostRoom int64
+
 	Result
-	done chan struct{}
-	// queued is when the call joined the queue, if more than a batch waited before it.
-	queued time.Time
+	// readings are those of a weighed call, or of its Tab.
+	readings, decoded []int64
+	done              chan struct{}
+	queued            time.Time
+	// drives is the lane that the caller was given, and others the calls that it is to wake.
+	drives *lane
+	others []*Call
 }
 
 // LedgerCounters appends the counters that must be in Redis to decide the call.
@@ -68,6 +77,11 @@ func (c *Call) LedgerCounters(counters []usage.Counter) []usage.Counter {
 // Capped reports whether the call counts against its key's cap.
 func (c *Call) Capped() bool { return c.Cap.Kind == usage.KeyCap }
 
+// FitsTabs reports whether a tab can tell all that the call reads and changes.
+func (c *Call) FitsTabs() bool {
+	return c.Op == Check && c.Plan != nil && c.Plan.Shape != 0 && !c.Capped() && c.Once.Expires == 0 && c.Cost <= MostOnTab
+}
+
 // Limits returns the rate limits that the call is weighed against.
 func (c *Call) Limits() []policy.Limit {
 	if c.Plan == nil {
@@ -76,7 +90,32 @@ func (c *Call) Limits() []policy.Limit {
 	return c.Plan.Limits
 }
 
-func (c *Call) finish(result Result) {
-	c.Result = result
-	c.done <- struct{}{}
+// wake lets the callers of calls that have their results go on. It leaves most
+// of that to the first of them, so that the lane can send again at once.
+func wake(calls []*Call) {
+	var first *Call
+	for _, c := range calls {
+		switch {
+		case c.drives != nil:
+			// Its caller may be busy with a lane.
+			c.done <- struct{}{}
+		case first == nil:
+			first = c
+		default:
+			first.others = append(first.others, c)
+		}
+	}
+	if first != nil {
+		first.done <- struct{}{}
+	}
+}
+
+// await returns once the call has its result.
+func (c *Call) await() {
+	<-c.done
+	for _, other := range c.others {
+		other.done <- struct{}{}
+	}
+	c.others = c.others[:0]
+	c.decode()
 }

@@ -72,7 +72,7 @@ func (n name) appendTo(packed []byte) []byte {
 // nameList gives each name its place, from 1, in a script's list of names.
 type nameList struct {
 	packed []byte
-	places map[name]int
+	places map[int64]int
 }
 
 func (l *nameList) reset() {
@@ -81,14 +81,16 @@ func (l *nameList) reset() {
 }
 
 func (l *nameList) place(n name) int {
-	place, ok := l.places[n]
+	// An id has at most ExactBits, and a map is quickest with a plain number.
+	key := n.id<<8 | int64(n.letter)
+	place, ok := l.places[key]
 	if !ok {
 		if l.places == nil {
-			l.places = map[name]int{}
+			l.places = map[int64]int{}
 		}
 		l.packed = n.appendTo(l.packed)
 		place = len(l.packed) / nameSize
-		l.places[n] = place
+		l.places[key] = place
 	}
 	return place
 }

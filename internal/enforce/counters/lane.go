@@ -2,8 +2,8 @@ package counters
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -14,20 +14,10 @@ const (
 	// An idle lane sends an empty batch this often, which finds out that Redis
 	// went back before a call has to.
 	heartbeat = time.Second
-	// retryPause is between resends of a batch, and fencePause between attempts
-	// to end an outage.
-	retryPause = 10 * time.Millisecond
+	// fencePause is between attempts to end an outage.
 	fencePause = 100 * time.Millisecond
-	// Nobody waits for a fence, and it may have to connect first. On a busy node
-	// a call's timeout could be too short for that at every attempt.
-	fenceTimeout = time.Second
-
-	// A small batch is not worth splitting. The largest keeps Redis for about 2 ms.
-	smallBatch   = 24
-	largestBatch = 256
+	mostYields = 2
 )
-
-var errUnsteady = errors.New("the epoch keeps changing")
 
 type lane struct {
 	shard   *Shard
@@ -38,12 +28,14 @@ type lane struct {
 	// inDoubt is set while batch seq+1 may have run unanswered, and journalled
 	// says how that was sent.
 	inDoubt, journalled bool
-	// since is a time by which none of the waiting calls had come, or zero if none waits.
-	since    time.Time
-	request  request
-	sent     time.Time
-	answered int64
-	taken    []*Call
+	// since is when the oldest call of the batch came.
+	since   time.Time
+	request request
+	sent    time.Time
+	// order is where the batch stands among the shard's.
+	order   int64
+	taken   []*Call
+	attempt attempt
 	// handedBack gives the lane to run, from a caller who drove it.
 	handedBack chan struct{}
 }
@@ -51,6 +43,7 @@ type lane struct {
 func newLane(shard *Shard, journal Journal) *lane {
 	l := &lane{shard: shard, journal: journal, handedBack: make(chan struct{}, 1)}
 	l.reopen()
+	shard.waiting.enlist()
 	return l
 }
 
@@ -72,7 +65,7 @@ func (l *lane) run(ctx context.Context) {
 				case <-time.After(fencePause):
 				}
 			}
-		case !l.shard.waiting.release():
+		case !l.shard.waiting.release(l):
 			l.serve()
 		default:
 			l.await(ctx, ticker.C)
@@ -87,12 +80,12 @@ func (l *lane) await(ctx context.Context, ticks <-chan time.Time) {
 		case <-l.handedBack:
 			return
 		case <-ctx.Done():
-			if !l.shard.waiting.claim(true) {
+			if !l.shard.waiting.claim(l, true) {
 				<-l.handedBack
 			}
 			return
 		case <-ticks:
-			if l.shard.waiting.claim(false) {
+			if l.shard.waiting.claim(l, false) {
 				if time.Since(l.sent) > heartbeat/2 {
 					l.serve()
 				}
@@ -111,135 +104,45 @@ func (l *lane) serveCaller() {
 			go panic(fmt.Sprintf("%v\n%s", cause, debug.Stack()))
 		}
 	}()
-	if l.serve(); l.inDoubt || !l.shard.waiting.release() {
+	if l.serve(); l.inDoubt || !l.shard.waiting.release(l) {
 		l.handedBack <- struct{}{}
 	}
 }
 
-// serve sends one batch, which is empty if the last is in doubt. It takes at
-// most half of the callers that are waiting or were just answered, so that Go
-// works for one half while Redis does for the other.
+// serve sends one batch, which is empty if the last is in doubt, and answers its callers.
 func (l *lane) serve() {
-	answered := len(l.taken)
+	waiting, wasInDoubt := &l.shard.waiting, l.inDoubt
 	if l.taken = l.taken[:0]; !l.inDoubt {
-		l.taken = l.shard.waiting.take(l.taken, func(waiting int) int {
-			return min(max(smallBatch, (answered+waiting+1)/2), largestBatch)
-		})
+		// Callers that are ready to run get to join first. It waits for nobody else.
+		for i := 0; i < mostYields && waiting.filling(); i++ {
+			runtime.Gosched()
+		}
+		l.taken = waiting.take(l.taken)
+	}
+	served := len(l.taken) > 0
+	if served {
+		l.since = l.taken[0].queued
+	} else {
+		l.since = time.Now()
 	}
 	l.pack()
-	packed := time.Now()
-	if l.since.IsZero() {
-		l.since = packed
-	}
-	// A call that was far back in the queue is older than since says.
-	oldest, served := l.since, len(l.taken) > 0
-	if served && !l.taken[0].queued.IsZero() {
-		oldest = l.taken[0].queued
-	}
 	err := l.exchange()
 	if served && l.shard.Waited != nil {
-		l.shard.Waited(time.Since(oldest))
+		l.shard.Waited(time.Since(l.since))
 	}
-	if l.since = (time.Time{}); !l.shard.waiting.empty() {
-		l.since = packed
+	if l.inDoubt = err != nil; l.inDoubt != wasInDoubt {
+		l.shard.report(err)
 	}
-	l.shard.outage.Report(err)
 	if err != nil {
-		if l.inDoubt = true; served {
+		if served {
 			l.journal.Disown(l.id, l.seq+1)
 		}
 		l.journal.Failed()
 		for _, c := range l.taken {
-			c.finish(Result{Status: Down, Sent: true})
+			c.Result = Result{Status: Down, Sent: true}
 		}
 		l.shard.turnAway()
 	}
-}
-
-func (l *lane) pack() {
-	l.request.reset(l.shard.hash, l.id)
-	for _, c := range l.taken {
-		l.request.add(c)
-	}
-}
-
-// exchange gets the packed calls answered, on a new lane if this one has ended.
-func (l *lane) exchange() error {
-	for range 3 {
-		if !l.inDoubt {
-			l.journalled = !l.journal.Full()
-		}
-		batch, err := l.send()
-		if err != nil {
-			return err
-		}
-		if batch != "" {
-			return l.deliver(batch)
-		}
-
-		ctx, cancel := context.WithTimeout(context.Background(), l.shard.Timeout)
-		_, err = l.shard.Verify(ctx, usage.Progress{Epoch: l.id.Epoch, Watermarks: map[int64]int64{l.id.ID: l.seq}})
-		cancel()
-		if err != nil {
-			return err
-		}
-		l.journal.Lost(l.id, l.seq+1)
-		l.reopen()
-		l.pack()
-	}
-	return errUnsteady
-}
-
-// send tries until the oldest call has waited for the timeout, and at least twice
-// with time to spare: a node that was itself held up then finds the stored
-// reply, and does not degrade.
-func (l *lane) send() (Batch, error) {
-	s, r := l.shard, &l.request
-	arguments := r.finish(s.Clock.forScript(), l.seq+1, l.journalled)
-	l.sent = time.Now()
-	end := l.sent.Add(max(s.Timeout/2, s.Timeout-l.sent.Sub(l.since)))
-	if l.inDoubt {
-		end = l.sent.Add(max(s.Timeout, fenceTimeout))
-	}
-	deadline := end.Add(-s.Timeout / 4)
-	for attempt := 0; ; attempt++ {
-		ctx, cancel := context.WithDeadline(context.Background(), deadline)
-		reply, err := batchScript.Run(ctx, s.Client, r.keys, arguments...).Text()
-		cancel()
-		if err == nil || (attempt > 0 && time.Until(end) < retryPause) {
-			return Batch(reply), err
-		}
-		if deadline = end; attempt > 0 {
-			time.Sleep(retryPause)
-		} else if time.Until(end) < s.Timeout/4 {
-			deadline = time.Now().Add(s.Timeout / 4)
-		}
-	}
-}
-
-// deliver journals a batch, and only then answers its callers.
-func (l *lane) deliver(batch Batch) error {
-	now, _, results, ok := batch.split()
-	if !ok {
-		return errBrokenBatch
-	}
-	l.seq++
-	if batch.Charged() > 0 {
-		l.journal.Ran(l.id, l.seq, batch, l.journalled)
-	}
-	if l.inDoubt {
-		l.inDoubt = false
-		return nil
-	}
-	l.shard.Clock.observe(now, l.sent)
-	for _, c := range l.taken {
-		var result Result
-		if results, ok = result.read(results, now); !ok {
-			result.Status = Untimely
-		}
-		l.answered++
-		result.Order = l.answered
-		c.finish(result)
-	}
-	return nil
+	waiting.answered(len(l.taken))
+	wake(l.taken)
 }

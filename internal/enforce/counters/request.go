@@ -5,8 +5,6 @@ import (
 	"encoding/hex"
 	"strconv"
 
-	"github.com/cespare/xxhash/v2"
-
 	"github.com/headroom/headroom/internal/enforce/policy"
 	"github.com/headroom/headroom/internal/usage"
 )
@@ -25,48 +23,75 @@ type request struct {
 	lane  usage.Lane
 	keys  []string
 	names nameList
-	notes []byte
+	// The script takes the calls on tabs first, and answers in that order.
+	onTabs, weighed section
 
-	// limits has each plan's limits once. The calls in body follow them.
-	head, limits, body, entry []byte
-	plans                     []packedPlan
-	keyPlaces                 map[string]int
-	from, until, life         int64
+	// limits has each plan's limits once. The calls to weigh follow them.
+	head, limits      []byte
+	plans             []packedPlan
+	keyPlaces         map[string]int
+	from, until, life int64
 }
+
+// section is the calls that take one path through the script.
+type section struct {
+	calls       []*Call
+	body, notes []byte
+}
+
+func (s *section) reset() { s.calls, s.body, s.notes = s.calls[:0], s.body[:0], s.notes[:0] }
 
 // packedPlan is a plan whose limits are in the request.
 type packedPlan struct {
 	plan  *policy.Plan
 	place int
-	// digest stands for the limits and the epoch. It is 0 if the limits allow no
-	// tab, since a bucket or a log depends on when each call came.
-	digest uint64
 }
 
 func (r *request) reset(hash string, lane usage.Lane) {
-	r.lane, r.keys, r.notes = lane, append(r.keys[:0], hash), r.notes[:0]
-	r.limits, r.body, r.plans = r.limits[:0], r.body[:0], r.plans[:0]
+	r.lane, r.keys, r.limits, r.plans = lane, append(r.keys[:0], hash), r.limits[:0], r.plans[:0]
 	r.from, r.until, r.life = 0, policy.Never, counterLife
 	clear(r.keyPlaces)
+	r.onTabs.reset()
+	r.weighed.reset()
 	r.names.reset()
 	r.names.place(laneName(lane.ID))
 }
 
 // finish returns the script's arguments. No call may be added after it.
 func (r *request) finish(now, seq int64, journalled bool) []any {
-	r.head = appendNumbers(r.head[:0], now, r.lane.Epoch, seq, flag(journalled), r.from, r.until, r.life, int64(len(r.limits)+1))
-	r.limits = append(r.limits, r.body...)
-	r.entry = appendNumbers(name{'j', r.lane.ID}.appendTo(r.entry[:0]), seq)
-	return []any{r.head, r.names.packed, r.limits, r.notes, r.entry}
+	// The ids of new tabs count up from the last number.
+	r.head = appendNumbers(r.head[:0], now, r.lane.Epoch, seq, flag(journalled), r.from, r.until, r.life, int64(len(r.limits)+1), RandomID())
+	r.head = appendNumbers(name{'j', r.lane.ID}.appendTo(r.head), seq)
+	r.limits = append(r.limits, r.weighed.body...)
+	r.onTabs.notes = append(r.onTabs.notes, r.weighed.notes...)
+	return []any{r.head, r.names.packed, r.onTabs.body, r.onTabs.notes, r.limits}
 }
 
-// add packs a call as decide.lua unpacks it: its head, its key's offset, each
-// counter, each burst, the keys of its logs, and its mark's expiry and memo.
 func (r *request) add(c *Call) {
-	r.notes = appendNote(r.notes, c)
 	r.from, r.until = max(r.from, c.From), min(r.until, c.Until)
-	plan, limits, counters := r.planOf(c), c.Limits(), len(c.Allowances)+int(flag(c.Capped()))
+	s := &r.onTabs
+	// A tab of an earlier epoch counts on a base that must be loaded again.
+	if c.Tab != nil && c.Tab.Epoch == r.lane.Epoch {
+		s.body = r.appendOnTab(s.body, c)
+	} else {
+		s, c.Tab = &r.weighed, nil
+		s.body = r.appendWeighed(s.body, c)
+	}
+	s.calls, s.notes = append(s.calls, c), appendNote(s.notes, c)
+}
 
+func (r *request) appendOnTab(body []byte, c *Call) []byte {
+	body = appendNumbers(appendShorts(body, r.names.place(tabName(c.Account))), c.Tab.ID)
+	for _, n := range [...]int64{c.Cost, min(c.Tab.Weight+c.WeightRoom, MostOnTab), min(c.Tab.Cost+c.CostRoom, MostOnTab)} {
+		body = binary.LittleEndian.AppendUint32(body, uint32(n))
+	}
+	return body
+}
+
+// appendWeighed packs a call as decide.lua unpacks it: its head, its key's offset,
+// each counter, each burst, the keys of its logs, and its mark's expiry and memo.
+func (r *request) appendWeighed(body []byte, c *Call) []byte {
+	limits, counters := c.Limits(), len(c.Allowances)+int(flag(c.Capped()))
 	var keyState, markKey int
 	if c.Capped() || (c.Plan != nil && c.Plan.Keyed) {
 		keyState = r.names.place(keyName(c.Key))
@@ -74,16 +99,14 @@ func (r *request) add(c *Call) {
 	if c.Once.Expires != 0 {
 		markKey = r.key("once:" + hex.EncodeToString(c.Once.ID[:]))
 	}
-	start := len(r.body)
-	body := appendShorts(r.body, 0, r.names.place(tabName(c.Account)))
-	digestAt := len(body)
-	body = appendShorts(append(appendNumbers(body, 0, c.Cost), byte(c.Op)), plan.place, keyState)
+	start := len(body)
+	body = appendShorts(body, 0, r.names.place(accountName(c.Account)), r.names.place(tabName(c.Account)))
+	body = appendShorts(append(appendNumbers(body, c.Cost), byte(c.Op), byte(flag(c.FitsTabs()))), r.placeOfPlan(c), keyState)
 	body = appendShorts(append(body, byte(len(c.Allowances)), byte(counters), byte(len(c.Bursts))), markKey)
 	body = appendNumbers(body, WindowOffset(c.Account))
 	if keyState != 0 {
 		body = appendNumbers(body, WindowOffset(c.Key))
 	}
-	termsAt := len(body)
 	for i := range c.Allowances {
 		body = c.appendCounter(body, &c.Allowances[i])
 	}
@@ -106,11 +129,8 @@ func (r *request) add(c *Call) {
 	if markKey != 0 {
 		body = appendNumbers(appendNumbers(body, c.Once.Expires), c.Memo...)
 	}
-	if c.Op == Check && plan.digest != 0 && keyState == 0 && markKey == 0 {
-		appendNumbers(body[:digestAt], int64((plan.digest^xxhash.Sum64(body[termsAt:]))>>(64-ExactBits)|1))
-	}
 	appendShorts(body[:start], len(body)-start)
-	r.body = body
+	return body
 }
 
 func (c *Call) appendCounter(body []byte, a *usage.Allowance) []byte {
@@ -125,27 +145,26 @@ func (c *Call) counterLife(ends int64) int64 {
 	return min(counterLife, max(0, ends-c.Minute*60_000)+day)
 }
 
-// planOf packs the call's limits unless they are there: their count, then each limit.
-func (r *request) planOf(c *Call) *packedPlan {
-	for i := range r.plans {
-		if r.plans[i].plan == c.Plan {
-			return &r.plans[i]
+// placeOfPlan packs the call's limits unless they are there: their count and
+// shape, the longest life of a tab, then each limit.
+func (r *request) placeOfPlan(c *Call) int {
+	for _, packed := range r.plans {
+		if packed.plan == c.Plan {
+			return packed.place
 		}
 	}
-	start, limits, windows := len(r.limits), c.Limits(), true
-	r.limits = append(r.limits, byte(len(limits)))
+	place, limits, shape := len(r.limits)+1, c.Limits(), uint32(0)
+	if c.Plan != nil {
+		shape = c.Plan.Shape
+	}
+	r.limits = appendShorts(binary.LittleEndian.AppendUint32(append(r.limits, byte(len(limits))), shape), longestTab)
 	for i := range limits {
 		l := &limits[i]
 		r.limits = append(appendNumbers(r.limits, limitSlot(l)), byte(l.Algorithm), byte(flag(l.Keyed)), byte(flag(l.Shadow)), byte(flag(l.Short)))
 		r.limits = appendNumbers(r.limits, l.Units, l.Window, l.Capacity, r.lasting(max(2*l.Window, refillTime(l.Capacity, l.Units, l.Window))))
-		windows = windows && (l.Algorithm == policy.Sliding || l.Algorithm == policy.Fixed)
 	}
-	packed := packedPlan{plan: c.Plan, place: start + 1}
-	if windows {
-		packed.digest = xxhash.Sum64(appendNumbers(r.limits, r.lane.Epoch)[start:])
-	}
-	r.plans = append(r.plans, packed)
-	return &r.plans[len(r.plans)-1]
+	r.plans = append(r.plans, packedPlan{c.Plan, place})
+	return place
 }
 
 // lasting returns how long an idle slot is kept, if it matters for so many milliseconds.

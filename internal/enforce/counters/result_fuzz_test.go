@@ -11,24 +11,29 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// packedResults returns the result of a weighed call that drew 4 units, and that
-// of a later call on its tab, by when a weight of 9 and a cost of 8 have come.
+// packedResults returns the result of a weighed call that drew 4 units, which
+// left 100 used and a tab with sums of 5 and 6; and that tab with sums of 9 and -2.
 func packedResults() (weighed, tabbed string) {
 	included := usage.Counter{Kind: usage.Included}
-	weighed = string(appendNumbers(appendShorts([]byte{byte(Charged)}, 3, 4), counterSlot(included), 4, 77, 100))
-	end := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(make([]byte, tabEndSize-tabSumsSize), 9), 8)
-	return weighed, onTab + weighed + string(appendShorts(end, 250))
+	head := appendShorts([]byte{byte(Charged) + withTab}, 3, 10)
+	tab := append([]byte{onTab}, make([]byte, tabSumsAt-1)...)
+	return string(appendNumbers(head, counterSlot(included), 4, 77, 100, 1234, 5000, 5, 6, 0, 77)),
+		string(binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(tab, 9), 1<<32-2))
 }
 
 func TestACallOnATabDrawsItsOwnCost(t *testing.T) {
 	t.Parallel()
 	weighed, tabbed := packedResults()
-	call := Call{Cost: 3}
-	rest, ok := call.read(tabbed+weighed, 1)
+	included := usage.Counter{Kind: usage.Included}
+	call := Call{Cost: 3, Allowances: []usage.Allowance{{Counter: included}}}
+	rest, ok := call.cut(weighed + tabbed)
 	require.True(t, ok)
-	assert.Equal(t, weighed, rest)
-	assert.Equal(t, tab{weight: 9, cost: 8, age: 250}, call.tab)
-	assert.Equal(t, []usage.Draw{{Counter: usage.Counter{Kind: usage.Included}, Units: 3, Gen: 77}}, call.Draws(nil))
+	call.decode()
+	call.Name(call.NewTab(0))
+	rest, ok = call.cut(rest)
+	require.True(t, ok && rest == "")
+	assert.Equal(t, []int64{100 - 6 - 2}, call.AppendUsed(nil), "a refund came between")
+	assert.Equal(t, []usage.Draw{{Counter: included, Units: 3, Gen: 77}}, call.Draws(nil))
 }
 
 func FuzzResultRead(f *testing.F) {
@@ -37,20 +42,21 @@ func FuzzResultRead(f *testing.F) {
 		f.Add(tabbed[:length])
 	}
 	f.Add(weighed + tabbed)
+	f.Add(string([]byte{unfit}) + tabbed + string([]byte{missed}))
 	f.Fuzz(func(t *testing.T, packed string) {
 		var whole, part Result
-		rest, ok := whole.read(packed, 1)
+		rest, ok := whole.cut(packed)
 		if !ok {
 			return
 		}
 		own, isSuffix := strings.CutSuffix(packed, rest)
 		require.True(t, isSuffix)
-		require.LessOrEqual(t, len(whole.appendDraws(nil, &usage.Origin{}, 1))*3*numberSize, len(own))
+		require.LessOrEqual(t, len(whole.appendDraws(nil, &usage.Origin{}))*3*numberSize, len(own))
 
-		rest, ok = part.read(own, 1)
+		rest, ok = part.cut(own)
 		require.True(t, ok && rest == "", "a result does not depend on what follows it")
 		require.Equal(t, whole, part)
-		_, ok = part.read(own[:len(own)-1], 1)
+		_, ok = part.cut(own[:len(own)-1])
 		require.False(t, ok, "a result that is cut short is not read")
 	})
 }

@@ -19,6 +19,12 @@ import (
 
 var cpuSeconds = regexp.MustCompile(`used_cpu_(?:sys|user):([\d.]+)`)
 
+// forgetful is a journal that keeps nothing.
+type forgetful struct{ Journal }
+
+func (forgetful) Full() bool                         { return false }
+func (forgetful) Ran(usage.Lane, int64, Batch, bool) {}
+
 // BenchmarkScript reports Redis's CPU for each decision, by its path and the size of the batch.
 func BenchmarkScript(b *testing.B) {
 	const accounts = 1000
@@ -29,8 +35,8 @@ func BenchmarkScript(b *testing.B) {
 	_, err = shard.Verify(b.Context(), usage.Progress{})
 	require.NoError(b, err)
 
-	plan := &policy.Plan{Limits: []policy.Limit{
-		{Units: 1e9, Capacity: 1e9, Window: 60_000, Short: true}, {Units: 1e9, Capacity: 1e9, Window: 3600_000},
+	plan := &policy.Plan{Shape: 1, Limits: []policy.Limit{
+		{Units: 1e9, Capacity: 1e9, Window: 86_400_000}, {Units: 1e9, Capacity: 1e9, Window: 3600_000},
 	}}
 	calls := make([]*Call, accounts)
 	var rows []usage.Row
@@ -54,29 +60,29 @@ func BenchmarkScript(b *testing.B) {
 		return seconds
 	}
 
-	l := newLane(shard, nil)
+	l := newLane(shard, forgetful{})
 	for _, load := range []struct {
-		name      string
-		algorithm policy.Algorithm
-		size      int
-	}{
-		{"tab", policy.Sliding, 1}, {"tab", policy.Sliding, 32}, {"tab", policy.Sliding, 128},
-		{"weighed", policy.Bucket, 1}, {"weighed", policy.Bucket, 32}, {"weighed", policy.Bucket, 128},
-	} {
+		name string
+		size int
+	}{{"tab", 1}, {"tab", 32}, {"tab", 128}, {"weighed", 1}, {"weighed", 32}, {"weighed", 128}} {
 		size := load.size
 		b.Run(fmt.Sprint(load.name, "/", size), func(b *testing.B) {
-			plan.Limits[0].Algorithm = load.algorithm
 			before := cpu()
 			for b.Loop() {
+				first := rand.IntN(accounts - size)
+				l.taken, l.since = calls[first:first+size], time.Now()
 				l.pack()
-				for range size {
-					l.request.add(calls[rand.IntN(accounts)])
+				require.NoError(b, l.exchange())
+				for _, c := range l.taken {
+					c.decode()
+					switch tab := c.NewTab(0); {
+					case load.name == "weighed" || c.Status == Missed:
+						c.Tab = nil
+					case tab != nil:
+						c.Tab, c.WeightRoom, c.CostRoom = tab, MostOnTab, MostOnTab
+					}
 				}
-				l.journalled = true
-				batch, err := l.send()
-				require.NoError(b, err)
-				require.Equal(b, size, batch.Charged())
-				if l.seq++; l.seq%500 == 0 {
+				if l.seq%500 == 0 {
 					require.NoError(b, shard.Trim(b.Context(), l.id.ID, l.seq))
 				}
 			}

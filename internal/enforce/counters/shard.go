@@ -45,6 +45,8 @@ type Config struct {
 	Waited func(time.Duration)
 }
 
+const mostLanes = 2
+
 // Shards holds every shard, by number.
 type Shards []*Shard
 
@@ -55,12 +57,17 @@ type Shard struct {
 	hash   string
 
 	waiting queue
-	// lane belongs to whoever has it from waiting.
-	lane    *lane
+	// The shard is in an outage while any lane is failing.
+	failing struct {
+		sync.Mutex
+		lanes int
+	}
 	outage  *outage.Tracker
 	stopped atomic.Bool
 	// epoch is the highest that this node has seen.
 	epoch atomic.Int64
+	// sent rises with each batch, by more than it has calls.
+	sent atomic.Int64
 	// cursor belongs to Sweep.
 	cursor string
 }
@@ -84,8 +91,11 @@ func (s Shards) For(account int64) *Shard { return s[account%int64(len(s))] }
 func (s Shards) Run(ctx context.Context, journal Journal) {
 	var lanes sync.WaitGroup
 	for _, shard := range s {
-		shard.lane = newLane(shard, journal)
-		lanes.Go(func() { shard.lane.run(ctx) })
+		// A second lane keeps a lone Redis at work while the first is being answered.
+		for range max(1, mostLanes/len(s)) {
+			l := newLane(shard, journal)
+			lanes.Go(func() { l.run(ctx) })
+		}
 	}
 	lanes.Wait()
 	for _, shard := range s {
@@ -109,21 +119,36 @@ func (s *Shard) Do(c *Call) {
 	if c.done == nil {
 		c.done = make(chan struct{}, 1)
 	}
-	switch joined, drives := s.waiting.join(c); {
-	case !joined:
+	switch {
+	case !s.waiting.join(c):
 		c.Result = Result{Status: Overloaded}
 		return
-	case drives:
-		s.lane.serveCaller()
-	case s.Down():
-		// The lane may have stopped taking calls since the check above.
+	case c.drives != nil:
+		c.drives.serveCaller()
+	}
+	// A lane may have stopped taking calls since the check above.
+	if s.Down() {
 		s.turnAway()
 	}
-	<-c.done
+	c.await()
 }
 
 func (s *Shard) turnAway() {
-	for _, c := range s.waiting.take(nil, func(waiting int) int { return waiting }) {
-		c.finish(Result{Status: Down})
+	calls := s.waiting.drain()
+	for _, c := range calls {
+		c.Result = Result{Status: Down}
 	}
+	wake(calls)
+}
+
+// report takes the error of a lane that has begun to fail, or nil once it works again.
+func (s *Shard) report(err error) {
+	s.failing.Lock()
+	defer s.failing.Unlock()
+	if err != nil {
+		s.failing.lanes++
+	} else if s.failing.lanes--; s.failing.lanes > 0 {
+		return
+	}
+	s.outage.Report(err)
 }

@@ -39,6 +39,7 @@ func TestANodeWhoseClockIsSlowMintsNoTokens(t *testing.T) {
 	began, passed := time.Now(), 0
 	for i := 0; i < 100 || time.Since(began) < 1500*time.Millisecond; i++ {
 		l := nodes[i%len(nodes)]
+		l.since = time.Now()
 		l.pack()
 		l.request.add(call)
 		batch, err := l.send()

@@ -70,17 +70,17 @@ type pending struct {
 	lost         bool
 }
 
-// New returns an empty journal. It tells the ledger the terms of the cache.
+// New returns an empty journal.
 func New(ledger *usage.Ledger, shards counters.Shards, cache *policy.Cache, log *slog.Logger) *Journal {
 	j := &Journal{
-		ledger: ledger, shards: shards, policy: cache, log: log, lanes: map[usage.Lane]*pending{},
+		shards: shards, policy: cache, log: log, lanes: map[usage.Lane]*pending{},
 		flushing: make(chan struct{}, 1), tallyLane: usage.Lane{ID: counters.RandomID()},
 		distrusted: make([]atomic.Bool, len(shards)), urgent: make(chan struct{}, 1), loads: make(chan *load),
 		reading: outage.New(log, "reading the ledger"), writing: outage.New(log, "writing usage to the ledger"),
 		keeping: outage.New(log, "the check that Redis evicts nothing"),
 	}
 	j.flushedAt.Store(new(time.Now()))
-	ledger.Terms = j.allowancesOf
+	j.ledger = ledger.Knowing(j.allowancesOf)
 	return j
 }
 

@@ -28,23 +28,16 @@ func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error
 	if err := j.policy.Sync(ctx); err != nil {
 		return err
 	}
-	// Another node may have decided by a larger quota than this one knows.
-	if err := j.policy.Sync(ctx); err != nil {
-		return err
-	}
 	return j.ledger.ApplyOverdrawn(ctx, deliveries...)
 }
 
 func (j *Journal) fetchAll(ctx context.Context, shard *counters.Shard) (journals []usage.Delivery, err error) {
 	report, err := j.report(ctx, shard, usage.Progress{})
 	for _, backlog := range report.Backlogs {
-		for first := backlog.First; first <= backlog.Last; first += adoptBatches {
-			part, err := j.fetch(ctx, shard, backlog.Lane, first, min(backlog.Last, first+adoptBatches-1))
-			if err != nil {
-				return journals, err
-			}
+		err = errors.Join(err, j.eachPart(ctx, backlog, func(part usage.Delivery) error {
 			journals = append(journals, part)
-		}
+			return nil
+		}))
 	}
 	return journals, err
 }

@@ -14,10 +14,6 @@ import (
 const (
 	upkeepEvery = time.Second
 	pruneEvery  = time.Minute
-	// adoptAfter is longer than a running node leaves its journal.
-	adoptAfter = 5 * time.Second
-	// adoptBatches is how much of a journal goes into one transaction.
-	adoptBatches = 2000
 	// storeTimeout bounds each read of Postgres and each step in Redis.
 	storeTimeout = 2 * time.Second
 	// upkeepTimeout bounds a whole round. What is left waits for the next.
@@ -91,7 +87,7 @@ func (j *Journal) Verify(ctx context.Context) error {
 		// Adopting would replace the receipts.
 		return errors.Join(err, failure)
 	}
-	left := slices.DeleteFunc(backlogs, func(b counters.Backlog) bool { return b.Age < adoptAfter })
+	left := slices.DeleteFunc(backlogs, func(b counters.Backlog) bool { return b.Age < adoptAfter || j.holds(b.Lane) })
 	return errors.Join(err, j.dropDistrusted(ctx), j.adopt(ctx, left))
 }
 
@@ -113,66 +109,4 @@ func (j *Journal) Counted(ctx context.Context, mark usage.Mark) (usage.Mark, boo
 	defer cancel()
 	first, found, err := j.ledger.Counted(ctx, mark)
 	return first, found && err == nil
-}
-
-// Drain brings the ledger up to date with all that any node has charged to a
-// shard. If Redis is down, other nodes have flushed on their own.
-func (j *Journal) Drain(ctx context.Context, shard *counters.Shard) error {
-	if err := j.Flush(ctx); err != nil {
-		return err
-	}
-	if err := j.adoptAll(ctx, shard); !errors.Is(err, errShardDown) {
-		return err
-	}
-	return nil
-}
-
-func (j *Journal) adoptAll(ctx context.Context, shard *counters.Shard) error {
-	report, err := j.report(ctx, shard, usage.Progress{})
-	return errors.Join(err, j.adopt(ctx, report.Backlogs))
-}
-
-func (j *Journal) adopt(ctx context.Context, backlogs []counters.Backlog) error {
-	if len(backlogs) == 0 {
-		return nil
-	}
-	// The ledger classes by this node's terms, which must be no older than the calls.
-	if err := j.policy.Sync(ctx); err != nil {
-		return err
-	}
-	var failed error
-	for _, backlog := range backlogs {
-		var err error
-		for first := backlog.First; err == nil && first <= backlog.Last; first += adoptBatches {
-			err = j.adoptPart(ctx, j.shards[backlog.Lane.Shard], backlog.Lane, first, min(backlog.Last, first+adoptBatches-1))
-		}
-		failed = errors.Join(failed, err)
-	}
-	return failed
-}
-
-func (j *Journal) adoptPart(ctx context.Context, shard *counters.Shard, lane usage.Lane, first, last int64) error {
-	delivery, err := j.fetch(ctx, shard, lane, first, last)
-	if err != nil {
-		return err
-	}
-	// Batches that charged nothing leave gaps, and a trim's number must be one that the ledger has.
-	if len(delivery.Batches) == 0 {
-		return nil
-	}
-	if err := j.apply(ctx, delivery); err != nil {
-		return err
-	}
-	return j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) error {
-		return shard.Trim(ctx, lane.ID, delivery.Batches[len(delivery.Batches)-1].Seq)
-	})
-}
-
-func (j *Journal) fetch(ctx context.Context, shard *counters.Shard, lane usage.Lane, first, last int64) (usage.Delivery, error) {
-	delivery := usage.Delivery{Lane: lane}
-	err := j.inRedis(ctx, shard, func(ctx context.Context, shard *counters.Shard) (err error) {
-		delivery.Batches, err = shard.Read(ctx, lane.ID, first, last)
-		return err
-	})
-	return delivery, err
 }

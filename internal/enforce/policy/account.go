@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/usage"
 )
 
 // Account is an account's place in the cache. It stays the same through edits.
@@ -14,7 +15,9 @@ type Account struct {
 	cache  *Cache
 	record atomic.Pointer[accountRecord]
 	// terms are the latest that were asked for, if any were.
-	terms  atomic.Pointer[Terms]
+	terms atomic.Pointer[Terms]
+	// Tab is the latest that this node had a call weighed on, or nil.
+	Tab    atomic.Pointer[Tab]
 	Memory Memory
 }
 
@@ -54,6 +57,23 @@ type Key struct {
 	Revoked bool
 	// Counted is whether the key's units count against Cap, which may be usage.Unlimited.
 	Counted bool
-	edition int32
 	Cap     int64
+}
+
+// storedKey is a Key so small that, with its hash, it fills one line of a processor's cache.
+type storedKey struct {
+	id      int64
+	account *Account
+	// bounds is unbounded for most keys.
+	bounds           *keyBounds
+	edition          int32
+	revoked, counted bool
+}
+
+type keyBounds struct{ until, cap int64 }
+
+var unbounded = keyBounds{Never, usage.Unlimited}
+
+func (k storedKey) key() Key {
+	return Key{ID: k.id, Account: k.account, Until: k.bounds.until, Revoked: k.revoked, Counted: k.counted, Cap: k.bounds.cap}
 }

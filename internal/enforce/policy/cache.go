@@ -34,7 +34,7 @@ type Cache struct {
 	endpoints atomic.Pointer[endpoints.Table]
 	plans     *xsync.Map[int64, *Plan]
 	accounts  *xsync.Map[int64, *Account]
-	keys      *xsync.Map[[32]byte, Key]
+	keys      *xsync.Map[[32]byte, storedKey]
 	tokens    atomic.Pointer[map[[32]byte]access.Role]
 }
 
@@ -43,7 +43,7 @@ func New(pool *pgxpool.Pool, now func() time.Time, log *slog.Logger) *Cache {
 	c := &Cache{
 		pool: pool, now: now, log: log, updating: make(chan struct{}, 1),
 		plans: xsync.NewMap[int64, *Plan](), accounts: xsync.NewMap[int64, *Account](),
-		keys: xsync.NewMap[[32]byte, Key](),
+		keys: xsync.NewMap[[32]byte, storedKey](),
 	}
 	c.version.Store(noVersion)
 	return c
@@ -56,7 +56,13 @@ func (c *Cache) Version() int64 { return c.version.Load() }
 func (c *Cache) Endpoints() *endpoints.Table { return c.endpoints.Load() }
 
 // Key returns the key that has, or once had, a secret.
-func (c *Cache) Key(secret string) (Key, bool) { return c.keys.Load(keys.Hash(secret)) }
+func (c *Cache) Key(secret string) (Key, bool) {
+	stored, known := c.keys.Load(keys.Hash(secret))
+	if !known {
+		return Key{}, false
+	}
+	return stored.key(), true
+}
 
 // Account returns an account by id.
 func (c *Cache) Account(id int64) (*Account, bool) { return c.accounts.Load(id) }

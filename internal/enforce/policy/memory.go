@@ -14,8 +14,8 @@ const mostRemembered = 10_000
 type Memory struct {
 	sync.Mutex
 	included, overage remembered
-	// others has each counter without its period, so a new period replaces the last.
-	others map[usage.Counter]*remembered
+	// others has grants and caps by their kind and id, so a new period replaces the last.
+	others map[int64]remembered
 }
 
 type remembered struct {
@@ -25,7 +25,7 @@ type remembered struct {
 
 // Used returns the last known value of a counter.
 func (m *Memory) Used(counter usage.Counter) (used int64, known bool) {
-	if r := m.of(counter); r.known && r.period == counter.Period {
+	if r := m.get(counter); r.known && r.period == counter.Period {
 		return r.used, true
 	}
 	return 0, false
@@ -33,33 +33,43 @@ func (m *Memory) Used(counter usage.Counter) (used int64, known bool) {
 
 // Add changes a counter, if it is known.
 func (m *Memory) Add(counter usage.Counter, units int64) {
-	if r := m.of(counter); r.known && r.period == counter.Period {
+	if r := m.get(counter); r.known && r.period == counter.Period {
 		r.used += units
+		m.set(counter, r)
 	}
 }
 
 // Remember keeps the value of a counter, in place of an earlier period's or of
 // one that is not later in order.
 func (m *Memory) Remember(counter usage.Counter, used, order int64) {
-	if r := m.of(counter); r.period < counter.Period || (r.period == counter.Period && r.order <= order) {
-		*r = remembered{true, counter.Period, used, order}
+	if r := m.get(counter); r.period < counter.Period || (r.period == counter.Period && r.order <= order) {
+		m.set(counter, remembered{true, counter.Period, used, order})
 	}
 }
 
-func (m *Memory) of(counter usage.Counter) *remembered {
+func otherID(counter usage.Counter) int64 { return counter.Ref<<4 | int64(counter.Kind) }
+
+func (m *Memory) get(counter usage.Counter) remembered {
 	switch counter.Kind {
 	case usage.Included:
-		return &m.included
+		return m.included
 	case usage.Overage:
-		return &m.overage
+		return m.overage
 	default:
+		return m.others[otherID(counter)]
 	}
-	counter.Period = 0
-	if m.others[counter] == nil {
+}
+
+func (m *Memory) set(counter usage.Counter, r remembered) {
+	switch counter.Kind {
+	case usage.Included:
+		m.included = r
+	case usage.Overage:
+		m.overage = r
+	default:
 		if m.others == nil || len(m.others) == mostRemembered {
-			m.others = map[usage.Counter]*remembered{}
+			m.others = map[int64]remembered{}
 		}
-		m.others[counter] = &remembered{}
+		m.others[otherID(counter)] = r
 	}
-	return m.others[counter]
 }

@@ -41,6 +41,8 @@ type Plan struct {
 	Limits []Limit
 	// Keyed is whether any limit is.
 	Keyed bool
+	// Shape is the same for limits that can share a tab, and 0 if these allow none.
+	Shape uint32
 	// Described lists the limits that can refuse, as RateLimit-Policy does.
 	Described string
 
@@ -64,7 +66,7 @@ func newPlan(source plans.Plan) *Plan {
 			described = append(described, fmt.Sprintf("%q;q=%d;w=%d", l.Name, l.Limit, l.WindowSeconds))
 		}
 	}
-	plan.Described = strings.Join(described, ", ")
+	plan.Described, plan.Shape = strings.Join(described, ", "), shapeOf(plan.Limits)
 	for _, override := range source.Overrides {
 		plan.overrides[override.EndpointID] = override
 	}

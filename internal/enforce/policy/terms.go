@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/grants"
@@ -29,6 +30,8 @@ type Terms struct {
 	Allowances []usage.Allowance
 	// Bursts are in spending order.
 	Bursts []Burst
+	// Shape is the same for terms that read the same counters in the same way.
+	Shape uint64
 	// Quota is the period's allowance with its grants, or usage.Unlimited.
 	Quota int64
 	// Ceiling is how far overage may go: 0 if it is blocked, or usage.Unlimited.
@@ -45,6 +48,9 @@ type Terms struct {
 	record *accountRecord
 	// byKey holds the terms of each key that has grants of its own.
 	byKey map[int64]*Terms
+	// Kept here, a lone allowance and a short slug spare each call two fetches from memory.
+	inline     [1]usage.Allowance
+	inlineSlug [24]byte
 }
 
 // BurstWindow is the milliseconds in which a burst refills by its Refill.
@@ -160,6 +166,10 @@ func (t Terms) withGrants(live []*grants.Grant, key int64) *Terms {
 	usable = usable[max(0, len(usable)-MostGrants):]
 	slices.SortStableFunc(usable, func(a, b *grants.Grant) int { return cmp.Compare(endOf(a), endOf(b)) })
 
+	t.Allowances = t.inline[:0]
+	if len(t.Slug) <= len(t.inlineSlug) {
+		t.Slug = unsafe.String(&t.inlineSlug[0], copy(t.inlineSlug[:], t.Slug)) //nolint:gosec // Terms are never changed.
+	}
 	before := 0
 	for _, g := range usable {
 		var ends int64
@@ -184,6 +194,7 @@ func (t Terms) withGrants(live []*grants.Grant, key int64) *Terms {
 		overage := usage.Counter{Account: account, Period: t.Period, Kind: usage.Overage}
 		t.Allowances = append(t.Allowances, usage.Allowance{Counter: overage, Size: t.Ceiling})
 	}
+	t.Shape = t.shape()
 	return &t
 }
 

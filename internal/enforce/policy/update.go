@@ -17,7 +17,6 @@ import (
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/keys"
 	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/internal/usage"
 )
 
 const (
@@ -83,7 +82,7 @@ func (c *Cache) update(ctx context.Context, db change.DB) error {
 		}
 	}
 	if everything {
-		c.keys.DeleteMatching(func(_ [32]byte, key Key) (drop, stop bool) { return key.edition != c.edition, false })
+		c.keys.DeleteMatching(func(_ [32]byte, key storedKey) (drop, stop bool) { return key.edition != c.edition, false })
 	}
 	c.version.Store(version)
 	return nil
@@ -152,12 +151,15 @@ func (c *Cache) loadAccountPage(ctx context.Context, db change.DB, ids []int64) 
 func (c *Cache) loadKeys(ctx context.Context, db change.DB, ids []int64) error {
 	return keys.Load(ctx, db, ids, func(source keys.Key, secrets []keys.Secret) {
 		account, _ := c.accounts.Load(source.AccountID)
-		key := Key{
-			ID: source.ID, Account: account, Revoked: source.RevokedAt != nil, edition: c.edition,
-			Counted: source.EverCapped, Cap: *cmp.Or(source.Cap, new(int64(usage.Unlimited))),
-		}
 		for _, secret := range secrets {
-			key.Until = min(millisOrNever(source.ExpiresAt), millisOrNever(secret.ValidUntil))
+			key := storedKey{
+				id: source.ID, account: account, bounds: &unbounded, edition: c.edition,
+				revoked: source.RevokedAt != nil, counted: source.EverCapped,
+			}
+			until := min(millisOrNever(source.ExpiresAt), millisOrNever(secret.ValidUntil))
+			if bounds := (keyBounds{until, *cmp.Or(source.Cap, &unbounded.cap)}); bounds != unbounded {
+				key.bounds = new(bounds)
+			}
 			c.keys.Store(secret.Hash, key)
 		}
 	})

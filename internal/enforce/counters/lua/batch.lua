@@ -1,6 +1,7 @@
--- One batch of a lane. ARGV[2] names the lane and then the accounts' tabs and
--- the keys' states, ARGV[3] is the plans and calls, ARGV[4] the calls' notes,
--- which only Go reads, and ARGV[5] the batch's name in the journal.
+-- One batch of a lane. ARGV[1] ends with the batch's name in the journal. ARGV[2]
+-- names the lane and then the tabs and states, ARGV[3] is the calls on tabs,
+-- ARGV[4] the calls' notes, which only Go reads, and ARGV[5] the plans and the
+-- calls to weigh. request.go has their layout, and result.go that of the results.
 -- Returns the packed batch, which has no results if the calls' terms are not for
 -- now. Returns nothing if the lane cannot go on: the epoch has changed, or Redis
 -- has gone back.
@@ -9,10 +10,11 @@
 -- first write is the HSET, so when memory is full nothing is written at all.
 
 -- include shard
+-- include arithmetic
 -- include tab
 
-local _, epoch, seq, journalled, from, to, life, p = unpackBytes('<dddddddd', ARGV[1])
-local names, calls, entry = decodeNames(ARGV[2]), ARGV[3], ARGV[5]
+local _, epoch, seq, journalled, from, to, life, firstCall, tabID, entry = unpackBytes('<dddddddddc17', ARGV[1])
+local names, onTabs, calls = decodeNames(ARGV[2]), ARGV[3], ARGV[5]
 local count = #names
 names[count + 1] = 'meta'
 local values = call('HMGET', HASH, unpack(names))
@@ -22,45 +24,24 @@ if values[1] then laneEpoch, lastBatch, journalFirst, journalLast, trimmed = unp
 if lastBatch == seq then return call('HGET', HASH, entry) or call('HGET', HASH, 'r' .. string.sub(names[1], 2)) or '' end
 local meta = values[count + 1] and { unpackBytes('<ddd', values[count + 1]) }
 if not meta or meta[1] ~= epoch or lastBatch ~= seq - 1 then return '' end
-if now < from or now >= to then calls, count = '', 1 end
+if now < from or now >= to then onTabs, calls = '', '' end
 
--- Once a call of an account has to be weighed, so have its later ones in the batch.
-local results, n, waiting, tabs = { '', '', '' }, 1, nil, nil
-local sub, size, layout, resums = string.sub, #calls, '<' .. TAB, {}
-while p <= size do
-  local length, index, terms, cost = unpackBytes('<HHdd', calls, p)
-  local tab, taken = values[index], nil
-  if tab and tab ~= '' then
-    local bytes = #tab
-    local opened, lasts, room, openedOn, weight, spent, age = unpackBytes(layout, tab, bytes - TAB_SIZE + 1)
-    weight = weight + (cost > 0 and cost or 1)
-    if openedOn == terms and weight <= room and now >= opened + age and now < opened + lasts then
-      -- Lua hashes every new string, so this cuts the sums off and puts new ones on in one step.
-      local resum = resums[bytes]
-      if not resum then
-        resum = string.format('<c%dIIH', bytes - SUMS_SIZE)
-        resums[bytes] = resum
-      end
-      taken = pack(resum, tab, weight, spent + cost, now - opened)
-    end
+local results, n, charged, writes, w, writeRest = { '', '', '' }, 1, 0, { entry, '', names[1], '', '', '' }, 4, nil
+local MISSED, UNFIT = '\255', '\254'
+for p = 1, #onTabs, 22 do
+  local index, id, cost, mostWeight, mostCost = unpackBytes('<HdIIi', onTabs, p)
+  local tab = addToTab(values[index], id, cost > 0 and cost or 1, cost, mostWeight, mostCost)
+  if tab then
+    values[index], writes[w + 1], writes[w + 2], w, charged = tab, names[index], tab, w + 2, charged + 1
+  elseif tab == false then
+    n = n + 1
+    results[n], tab = UNFIT, addToTab(values[index], id, 0, 0, MOST_SUM, MOST_SUM)
   end
   n = n + 1
-  if taken then
-    results[n], values[index] = taken, taken
-  else
-    if not waiting then waiting, tabs = {}, {} end
-    waiting[#waiting + 1], results[n], values[index] = n, p, false
-    tabs[index] = tabs[index] or tab ~= '' and tab
-  end
-  p = p + length
+  results[n] = tab or MISSED
 end
-
-local charged, writes, w, writeRest = n - 1, { entry, '', names[1], '', '', '' }, 4, nil
-if waiting then
+if calls ~= '' then
   -- include weigh
-end
-for i = 2, count do
-  if values[i] then writes[w + 1], writes[w + 2], w = names[i], values[i], w + 2 end
 end
 
 results[1], results[n + 1] = pack('<ddd', now, charged, #ARGV[4]), ARGV[4]
@@ -72,7 +53,7 @@ if journalled == 1 and charged > 0 then
     journalFirst, trimmed, w = seq, realNow, w + 2
   end
 else
-  writes[1] = 'r' .. sub(names[1], 2)
+  writes[1] = 'r' .. string.sub(names[1], 2)
 end
 writes[2], writes[4] = batch, pack('<dddddd', laneEpoch, seq, journalFirst, journalLast, trimmed, realNow)
 local ttl = prolong(meta, life)

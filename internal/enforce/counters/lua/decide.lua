@@ -1,16 +1,18 @@
--- The calls of a batch that no tab takes. Each weighs every limit, then charges
--- all of them or none. Nothing here writes to Redis. request.go has the layout
--- of the calls, and result.go that of the results.
+-- The calls of a batch that name no tab. Each weighs every limit, then charges
+-- all of them or none. Nothing here writes to Redis.
 --
 -- A call's path is one loop on locals, since in Lua a function call or an
 -- upvalue costs as much as a limit does.
 
+local SLIDING, FIXED, BUCKET = 0, 1, 2
+
 -- Reads a plan's limits at calls[p].
 local function readLimits(calls, p)
-  local limits = {}
-  for i = 1, string.byte(calls, p) do
+  local count, shape, longestTab, at = unpackBytes('<BIH', calls, p)
+  local limits = { shape = shape, longestTab = longestTab }
+  for i = 1, count do
     local id, algorithm, keyed, shadow, short, units, window, capacity, life =
-      unpackBytes('<dBBBBdddd', calls, p + 1 + 44 * (i - 1))
+      unpackBytes('<dBBBBdddd', calls, at + 44 * (i - 1))
     -- slot, state, left and extra belong to the call in hand.
     limits[i] = {
       id = id, algorithm = algorithm, keyed = keyed == 1, shadow = shadow == 1, short = short == 1,
@@ -21,50 +23,49 @@ local function readLimits(calls, p)
   return limits
 end
 
--- Returns the end of a tab for what is left after a call of weight, if anything is.
-local function openTab(limits, weight, allowance, room, terms)
-  local LONGEST, MOST_ROOM = 60000, 2 ^ 31
-  local life, slots = LONGEST, 0
+-- Returns an empty tab on the limits as the call in hand has left them.
+local function openTab(limits, allowance)
+  local life, windows, buckets = limits.longestTab, 0, ''
   for i = 1, #limits do
     local limit = limits[i]
-    if limit.left - weight < room then room = limit.left - weight end
-    if limit.window - limit.extra < life then life = limit.window - limit.extra end
-    slots = slots * 256 + (limit.slot + FIRST_SLOT) / SLOT
+    local state, j = limit.state, limit.slot
+    if limit.algorithm == BUCKET then
+      buckets = buckets .. pack(TAB_BUCKET, (j + FIRST_SLOT) / SLOT, limit.units, limit.window, limit.capacity, state[j + 2], state[j + 3])
+    else
+      windows = windows * 256 + (j + FIRST_SLOT) / SLOT
+      if limit.window - limit.extra < life then life = limit.window - limit.extra end
+    end
   end
-  if room <= 0 then return nil end
-  if room > MOST_ROOM then room = MOST_ROOM end
-  return pack('<BI' .. TAB, (allowance + FIRST_SLOT) / SLOT, slots, now, life, room, terms, 0, 0, 0)
+  tabID = tabID + 1
+  return pack('<BIBIddHIic0', ON_TAB + #buckets / TAB_BUCKET_SIZE, limits.shape, (allowance + FIRST_SLOT) / SLOT, windows,
+    tabID, now + life, life, 0, 0, buckets)
 end
 
--- Decides the calls that are waiting, each of which has its place in calls where
--- its result goes. stored holds the states by index, and tabs the open tabs,
--- which it empties or opens anew. Returns the count of charged calls, the states
--- that it opened, those of them to write, and the marks to set.
-local function decide(calls, results, waiting, stored, tabs, epoch)
+-- Decides the calls from calls[p] on, and adds their results. stored holds the
+-- states and tabs by index. Returns the count of charged calls, and the marks to set.
+local function decide(calls, p, stored, results, epoch)
   local CHECK, ADJUST = 0, 2
-  local CHARGED, UNTOUCHED, LOAD, REPEAT = 0, 1, 2, 3
-  local SLIDING, FIXED, BUCKET = 0, 1, 2
-  local now, find, unpackBytes = now, find, unpackBytes
+  local CHARGED, UNTOUCHED, LOAD, REPEAT, WITH_TAB = 0, 1, 2, 3, 64
+  local now, find, unpackBytes, SLIDING, FIXED, BUCKET = now, find, unpackBytes, SLIDING, FIXED, BUCKET
   local states, changed, marks, plans, slots, sizes, out, layouts = {}, {}, {}, {}, {}, {}, {}, {}
   local charged = 0
 
   -- A state's own clock is now + state[2], and never goes back. So a step back
   -- frees nothing, and the end of a jump ahead leaves no usage in the future.
-  local function open(index)
-    local state = closeTab(stored[index], tabs[index])
-    if tabs[index] then tabs[index], changed[index] = '', state end
+  local function open(index, tab)
+    local state = closeTab(stored[index], tab)
     if now < state[1] then state[2], changed[index] = state[2] + state[1] - now, state end
     state[1], states[index] = now, state
     return state
   end
 
-  for w = 1, #waiting do
-    local p = results[waiting[w]]
-    local length, accountIndex, terms, cost, op, plan, keyIndex, allowanceCount, counterCount, burstCount, markKey, offset, at =
-      unpackBytes('<HHddBHHBBBHd', calls, p)
-    local account, key, keyOffset = states[accountIndex] or open(accountIndex), false, 0
+  while p <= #calls do
+    local length, accountIndex, tabIndex, cost, op, wantsTab, plan, keyIndex, allowanceCount, counterCount, burstCount, markKey, offset, at =
+      unpackBytes('<HHHdBBHHBBBHd', calls, p)
+    local tab = stored[tabIndex] ~= '' and stored[tabIndex]
+    local account, key, keyOffset = states[accountIndex] or open(accountIndex, tab), false, 0
     if keyIndex > 0 then key, keyOffset, at = states[keyIndex] or open(keyIndex), unpackBytes('<d', calls, at) end
-    local status, lacking, drawn, o, tab = UNTOUCHED, 0, 0, 0, nil
+    local status, lacking, drawn, o = UNTOUCHED, 0, 0, 0
 
     -- The allowances, then the key's cap if it has one.
     local room, fits = 0, true
@@ -117,7 +118,8 @@ local function decide(calls, results, waiting, stored, tabs, epoch)
           -- So that an edit refills nothing, time gone by counts at the lower of the
           -- old and new rate. So that it locks nobody out, at most the capacity is owed.
           local part, rate = state[j + 3], state[j + 5]
-          if used > limit.capacity then used, part = limit.capacity, 0 end
+          -- Only a charge may make that last, so a refusal then opens no tab.
+          if used > limit.capacity then used, part, wantsTab = limit.capacity, 0, 0 end
           if rate > limit.units then rate = limit.units end
           if rate < limit.units and used > 0 then changed[limit.keyed and keyIndex or accountIndex] = state end
           used, part = refilled(used, part, t - state[j + 4], rate, window)
@@ -143,6 +145,10 @@ local function decide(calls, results, waiting, stored, tabs, epoch)
         fits = fits and bursts and tokensIn(bursts, 0, true) >= need and tokensIn(bursts, 0, false) >= long
       end
 
+      local tabShape, tabSlot, onTab = 0, 0, 0
+      if tab then tabShape, tabSlot = unpackBytes('<IB', tab, 2) end
+      tabSlot = tabSlot * SLOT - FIRST_SLOT
+
       -- A mark is its expiry, its memo, and the draws of the call that set it.
       local mark = markKey > 0 and (marks[markKey] or call('GET', KEYS[markKey]))
       mark = mark and decode(mark)
@@ -151,10 +157,10 @@ local function decide(calls, results, waiting, stored, tabs, epoch)
         for i = 2, #mark do out[i - 1] = mark[i] end
         o = #mark - 1
       elseif (op == CHECK and fits and room >= cost) or op == ADJUST then
-        status, charged, changed[accountIndex] = CHARGED, charged + 1, account
+        status, charged = CHARGED, charged + 1
         if key then changed[keyIndex] = key end
         if need > 0 then o = payTokens(bursts, need, long, out, o) end
-        local rest, drawnOn = cost, 0
+        local rest = cost
         for i = 1, counterCount do
           local state, j, take = account, slots[i], rest
           if i > allowanceCount then
@@ -165,15 +171,13 @@ local function decide(calls, results, waiting, stored, tabs, epoch)
             take = math.max(0, sizes[i] - state[j + 2])
           end
           if take ~= 0 then
-            state[j + 2], rest, drawnOn = state[j + 2] + take, rest - take, i
+            state[j + 2], rest = state[j + 2] + take, rest - take
+            if j == tabSlot and state == account then onTab = take end
             out[o + 1], out[o + 2], out[o + 3] = state[j], take, state[j + 5]
             o = o + 3
           end
         end
         if markKey > 0 then marks[markKey] = string.sub(calls, at, p + length - 1) .. encode(out, 1, o) end
-        if terms > 0 and lacking == 0 and o == 3 then
-          tab = openTab(limits, weight, slots[drawnOn], sizes[drawnOn] - account[slots[drawnOn] + 2], terms)
-        end
       end
 
       drawn = o
@@ -199,15 +203,37 @@ local function decide(calls, results, waiting, stored, tabs, epoch)
         o = o + 1
         out[o] = (i <= allowanceCount and account or key)[slots[i] + 2]
       end
+
+      -- The tab takes the charge in place of the state, if its sums can tell all of it.
+      local going = tab and not changed[accountIndex] and (op == ADJUST or tabShape == limits.shape)
+      if status == CHARGED then
+        going = going and lacking == 0 and onTab == cost and addToTab(tab, nil, op == CHECK and weight or 0, cost, MOST_SUM, MOST_SUM)
+        if going then store(tabIndex, going) else changed[accountIndex] = account end
+      else
+        going = going and addToTab(tab, nil, 0, 0, MOST_SUM, MOST_SUM)
+      end
+      if wantsTab == 1 and (lacking == 0 or status == UNTOUCHED) then
+        local i = 1
+        while i < allowanceCount and account[slots[i] + 2] >= sizes[i] do i = i + 1 end
+        if not going or slots[i] ~= tabSlot then
+          going, tab, changed[accountIndex] = openTab(limits, slots[i]), false, nil
+          store(accountIndex, encode(account))
+          store(tabIndex, going)
+        end
+        local id, ends, _, weights, costs = unpackBytes('<ddHIi', going, 11)
+        out[o + 1], out[o + 2], out[o + 3], out[o + 4], out[o + 5], out[o + 6] = id, ends, weights, costs, i - 1, account[slots[i] + 5]
+        status, o = status + WITH_TAB, o + 6
+      end
     end
+    if tab and changed[accountIndex] then store(tabIndex, '') end
 
     local layout = layouts[o]
     if not layout then
       layout = '<BHH' .. string.rep('d', o)
       layouts[o] = layout
     end
-    local result = pack(layout, status + 4 * lacking, drawn, o, unpack(out, 1, o))
-    results[waiting[w]], tabs[accountIndex] = result, tab and ON_TAB .. result .. tab or tabs[accountIndex] and ''
+    results[#results + 1], p = pack(layout, status + 4 * lacking, drawn, o, unpack(out, 1, o)), p + length
   end
-  return charged, states, changed, marks
+  for index, state in pairs(changed) do store(index, encode(state)) end
+  return charged, marks
 end

@@ -3,6 +3,7 @@
 -- generation, that generation's units, version. Returns for each row the
 -- generation that began here, or 0.
 
+-- include arithmetic
 -- include tab
 -- include state
 

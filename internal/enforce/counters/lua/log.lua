@@ -20,7 +20,7 @@ end
 -- Returns the log in KEYS[key], with what has aged out by t taken off its slot.
 local function logOpen(key, state, j, t, window)
   if logs[key] then return logs[key] end
-  local log = { key = KEYS[key], state = state, slot = j, time = t, window = window, stored = state[j + 2] }
+  local log = { key = KEYS[key], state = state, slot = j, time = t, window = window, stored = state[j + 2], newest = state[j + 5] }
   if state[j + 2] > state[j + 3] and state[j + 4] <= t - window then
     state[j + 3], state[j + 4] = logSeek(log, t - window + 1)
     log.aged = true
@@ -77,5 +77,6 @@ local function logWrite(log)
     if old > 0 then call('ZREMRANGEBYRANK', log.key, 0, old - 1) end
   end
   call('ZADD', log.key, log.time, pack('>dd', log.stored, log.time))
-  call('PEXPIRE', log.key, 2 * log.window + 60000)
+  -- The first entry of each window's length of time gives the key a life that covers the others too.
+  if log.empty or log.newest < log.time - log.time % log.window then call('PEXPIRE', log.key, 3 * log.window + 60000) end
 end

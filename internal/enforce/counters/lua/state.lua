@@ -42,12 +42,15 @@ local function closeTab(bytes, tab)
   if not bytes then return { now, 0 } end
   local state = decode(bytes)
   if tab and tab ~= '' then
-    local allowance, slots, opened, _, _, _, weight, cost, age = unpackBytes('<Bc4' .. TAB, tab, #tab - TAB_SIZE - 4)
-    state[1] = opened + age
-    state[allowance * SLOT - 1] = state[allowance * SLOT - 1] + cost
-    for i = 1, 4 do
-      local used = string.byte(slots, i) * SLOT - 1
-      if used > 0 then state[used] = state[used] + weight end
+    local allowance, a, b, c, d, _, ends, before, weight, cost = unpackBytes('<BBBBBddHIi', tab, 6)
+    state[1], allowance = ends - before, allowance * SLOT - 1
+    state[allowance] = state[allowance] + cost
+    while a > 0 do
+      state[a * SLOT - 1], a, b, c, d = state[a * SLOT - 1] + weight, b, c, d, 0
+    end
+    for p = TAB_SIZE + 1, #tab, TAB_BUCKET_SIZE do
+      local slot, _, _, _, debt, part = unpackBytes(TAB_BUCKET, tab, p)
+      state[slot * SLOT - 1], state[slot * SLOT], state[slot * SLOT + 1] = debt, part, state[1] + state[2]
     end
   end
   return state

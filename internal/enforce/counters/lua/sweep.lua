@@ -2,6 +2,7 @@
 -- fields have no expiry of their own, and closes the tabs of idle accounts.
 -- ARGV[2] is the cursor; returns the next.
 
+-- include arithmetic
 -- include tab
 -- include state
 

@@ -1,23 +1,40 @@
 -- An account's tab spares most of its calls the weighing of every limit and grant.
 --
--- A call that was weighed, and left every limit and its one allowance with room,
--- opens a tab for the least of that room, until the first of its windows ends.
--- Within a window no limit's room shrinks by itself, so a further call on the
--- same terms that fits the tab is certain to fit them all, and is only added to
--- it. Any other call first closes the tab into the state, and is then weighed.
--- So a tab never refuses, and changes no result.
+-- Until a window ends, a call that lacks nothing and draws on one allowance only
+-- adds to the same few numbers. So such calls leave the state as it is, and are
+-- summed on a tab. A node that has had one call weighed on a tab knows the state
+-- from its sums alone, and how far they may go. Its further calls name only the
+-- tab and those bounds. Whatever else changes the state ends the tab, so a tab
+-- changes no result.
 --
---   byte     ON_TAB, which tells it from a weighed call's result
---   the result of the call that opened it
---   5 bytes  the slots, counted from 1, of the allowance and of each limit
---   double   when it was opened
---   uint16   its life
---   uint32   its room
---   double   a digest of its terms
---   uint32   the weight on the rate limits of the calls since
---   uint32   their cost
---   uint16   the tab's age at the last of them
---
--- The result of a call on the tab is the tab itself, from which Go works out the rest.
+--   byte     ON_TAB plus the number of buckets, which tells it from other results
+--   uint32   the shape of the plan's limits
+--   5 bytes  the slots, counted from 1, of the allowance and of each window
+--   double   its id
+--   double   its end
+--   uint16   how long before that it was last added to
+--   uint32   the weight of its calls on the rate limits
+--   int32    their cost
+--   and, as a bucket depends on when each call came, for each of those its slot,
+--   rate, window and capacity, and its debt and part-refilled unit by then.
 
-local ON_TAB, TAB, TAB_SIZE, SUMS_SIZE = '\255', 'dHIdIIH', 32, 10
+local ON_TAB, TAB_SIZE, TAB_BUCKET, TAB_BUCKET_SIZE, MOST_SUM = 128, 36, '<Bddddd', 41, 2 ^ 31 - 1
+
+-- Returns the tab with a call added, or false if that would pass a bound. Returns
+-- nothing if it is not for now, or not the one of the id, which may be left out.
+local function addToTab(tab, id, weight, cost, mostWeight, mostCost)
+  if not tab or tab == '' then return nil end
+  local own, ends, before, weights, costs = unpackBytes('<ddHIi', tab, 11)
+  local elapsed = now - ends + before
+  if id and id ~= own or now >= ends or elapsed < 0 then return nil end
+  weights, costs = weights + weight, costs + cost
+  if weights > mostWeight or costs > mostCost or costs < -MOST_SUM then return false end
+  local added = pack('<c26HIi', tab, ends - now, weights, costs)
+  for p = TAB_SIZE + 1, #tab, TAB_BUCKET_SIZE do
+    local slot, rate, window, capacity, debt, part = unpackBytes(TAB_BUCKET, tab, p)
+    debt, part = refilled(debt, part, elapsed, rate, window)
+    if debt + weight > capacity then return false end
+    added = pack('<c0Bddddd', added, slot, rate, window, capacity, debt + weight, part)
+  end
+  return added
+end

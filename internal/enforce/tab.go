@@ -1,0 +1,54 @@
+package enforce
+
+import (
+	"slices"
+
+	"github.com/headroom/headroom/internal/enforce/counters"
+	"github.com/headroom/headroom/internal/enforce/policy"
+)
+
+// nameTab puts the call on the account's tab, if this node knows one for it.
+// Within a tab no limit's room shrinks by itself, so what the readings had left
+// is a safe bound at any later time. Redis looks after buckets.
+func (c *check) nameTab() {
+	call, tab := &c.call, c.tab
+	if tab == nil || !call.FitsTabs() || tab.Shape != c.terms.Shape {
+		return
+	}
+	call.Name(tab)
+	call.WeightRoom = counters.MostOnTab
+	for i := range call.Plan.Limits {
+		if l := &call.Plan.Limits[i]; l.Algorithm != policy.Bucket {
+			gauge := limitGauge{Limit: l, Reading: call.LimitReading(i), countsAs: l.Algorithm}
+			call.WeightRoom = min(call.WeightRoom, gauge.leftIn(0))
+		}
+	}
+	c.gauges.used = call.AppendUsed(c.gauges.used[:0])
+	call.CostRoom = max(0, call.Allowances[tab.Allowance].Size-c.gauges.used[tab.Allowance])
+	// An edit may have given room to an allowance that is spent before the tab's.
+	for i, used := range c.gauges.used[:tab.Allowance] {
+		if used < call.Allowances[i].Size {
+			call.CostRoom = 0
+		}
+	}
+}
+
+// keepTab takes in the tab of a weighed call. If the call passed with too little
+// left for its like, the next may well pass too, but only by being weighed.
+func (c *check) keepTab() {
+	if c.call.Tab != nil || !c.call.FitsTabs() {
+		return
+	}
+	weight, tab := max(1, c.call.Cost), (*policy.Tab)(nil)
+	tight := slices.ContainsFunc(c.gauges.limits, func(l limitGauge) bool { return l.leftIn(0) < weight })
+	if !tight || c.call.Status == counters.Untouched {
+		tab = c.call.NewTab(c.terms.Shape)
+	}
+	c.key.Account.Tab.Store(tab)
+}
+
+// refusedOnTab reports whether the readings of an Unfit call refuse it, as a weighing would have.
+func (c *check) refusedOnTab() bool {
+	c.gauges.read(&c.call)
+	return c.explain(&Decision{}, false) != ""
+}
