@@ -25,6 +25,7 @@ import (
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/postgres"
+	"github.com/headroom/headroom/internal/services"
 	"github.com/headroom/headroom/migrations"
 )
 
@@ -48,7 +49,7 @@ func (l *lab) company(ctx context.Context, w *workload) (*company, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func(context.Context) error{c.seedCatalog, c.seedAccounts, c.callEveryAccount} {
+	for _, step := range []func(context.Context) error{c.seedCatalog, c.seedAccounts, c.callEveryAccount, c.lookAtEveryAccount} {
 		if err := step(ctx); err != nil {
 			return nil, fmt.Errorf("seed the %s workload: %w", w.name, err)
 		}
@@ -163,6 +164,20 @@ func (c *company) callEveryAccount(ctx context.Context) error {
 		})
 	}
 	return errors.Join(calls.Wait(), closeNode(ctx, node))
+}
+
+// lookAtEveryAccount does the work for alerts that follows an account's first call, once.
+func (c *company) lookAtEveryAccount(ctx context.Context) error {
+	watch := services.New(c.store, nil, services.Outbound{}).Watch
+	for due := true; due; {
+		if err := watch.Step(ctx, time.Hour); err != nil {
+			return err
+		}
+		if err := c.store.Pool.QueryRow(ctx, "SELECT EXISTS (SELECT FROM alert_marks WHERE due_at <= now())").Scan(&due); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // embed opens a node. A redisTimeout of 0 is the default.

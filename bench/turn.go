@@ -16,14 +16,6 @@ import (
 	"github.com/headroom/headroom/bench/load"
 )
 
-// warmUp is long enough for a contender to meet most of the workload's accounts.
-func (w *workload) warmUp() time.Duration {
-	if w.accounts > standard.accounts {
-		return 7 * time.Second
-	}
-	return time.Second
-}
-
 // verifier checks that a contender counted the calls that were made.
 type verifier func(context.Context, load.Counts) error
 
@@ -124,9 +116,7 @@ func (t *turn) measure(ctx context.Context, shape load.Shape, profile string) (s
 			err = errors.Join(err, <-outcome)
 		}()
 	}
-	warming := shape
-	warming.Duration = t.workload.warmUp()
-	warm, err := t.drive(ctx, warming)
+	warm, err := t.warmUp(ctx, shape)
 	if err != nil {
 		return s, made, fmt.Errorf("warm up: %w", err)
 	}
@@ -155,4 +145,17 @@ func (t *turn) measure(ctx context.Context, shape load.Shape, profile string) (s
 		s.micros[p] = (after[p] - before[p]) / calls
 	}
 	return s, warm.Plus(tally.Counts), nil
+}
+
+// warmUp drives for a second, and then for up to two flushes more, until the
+// contender has met nearly every account.
+func (t *turn) warmUp(ctx context.Context, shape load.Shape) (made load.Counts, err error) {
+	const callsEach, flushEvery = 3, 3 * time.Second
+	for _, shape.Duration = range []time.Duration{time.Second, flushEvery, flushEvery} {
+		tally, err := t.drive(ctx, shape)
+		if made = made.Plus(tally.Counts); err != nil || made.Calls() >= callsEach*int64(t.workload.accounts) {
+			return made, err
+		}
+	}
+	return made, nil
 }

@@ -21,7 +21,7 @@ type check struct {
 	key      policy.Key
 	terms    *policy.Terms
 	tab      *policy.Tab
-	readings []*endpoints.Endpoint
+	matched  []*endpoints.Endpoint
 	call     counters.Call
 	gauges   gauges
 	memo     []int64
@@ -65,13 +65,13 @@ func (c *check) decide(ctx context.Context, req *client.Request, d *Decision) er
 	}
 	d.clear()
 	table := c.policy.Endpoints()
-	c.readings = table.Match(req.Method, req.Path, c.readings[:0])
+	c.matched = table.Match(req.Method, req.Path, c.matched[:0])
 	if req.MethodOverride != "" {
 		for method := range strings.SplitSeq(req.MethodOverride, ",") {
-			c.readings = table.Match(strings.TrimSpace(method), req.Path, c.readings)
+			c.matched = table.Match(strings.TrimSpace(method), req.Path, c.matched)
 		}
 	}
-	if allPublic(c.readings) {
+	if allPublic(c.matched) {
 		d.Allowed, d.priced = true, true
 		c.metrics.count(d)
 		return nil
@@ -125,7 +125,7 @@ func (c *check) identify(secret string, d *Decision) client.Reason {
 // prepare sets the call up from the terms at c.now, and says if the key may not be used.
 func (c *check) prepare(op counters.Op, d *Decision) client.Reason {
 	key, call := &c.key, &c.call
-	// Looked at here, the tab comes from memory while the terms do.
+	// Read this early, the tab is fetched from main memory while the terms are.
 	if c.tab = key.Account.Tab.Load(); c.tab != nil && c.now >= c.tab.Ends {
 		c.tab = nil
 	}
@@ -160,7 +160,7 @@ func capCounter(origin *usage.Origin) usage.Counter {
 }
 
 func (c *check) price(req *client.Request, d *Decision) client.Reason {
-	charge := c.terms.Plan.Dearest(c.readings)
+	charge := c.terms.Plan.Dearest(c.matched)
 	c.call.Endpoint = charge.Endpoint
 	if charge.Blocked {
 		return client.EndpointBlocked

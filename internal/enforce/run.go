@@ -21,6 +21,7 @@ func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reas
 		if c.running.Err() != nil || ctx.Err() != nil {
 			break
 		}
+		call.Again = attempt > 0 && (call.Status == counters.Missed || call.Status == counters.Unfit)
 		if call.Tab = nil; attempt == 0 && call.Op == counters.Check {
 			c.nameTab()
 		}

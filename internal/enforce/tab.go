@@ -12,23 +12,24 @@ import (
 // is a safe bound at any later time. Redis looks after buckets.
 func (c *check) nameTab() {
 	call, tab := &c.call, c.tab
-	if tab == nil || !call.FitsTabs() || tab.Shape != c.terms.Shape {
+	if tab == nil || !call.FitsTabs() || tab.Reads != c.terms.Reads {
 		return
 	}
-	call.Name(tab)
-	call.WeightRoom = counters.MostOnTab
-	for i := range call.Plan.Limits {
-		if l := &call.Plan.Limits[i]; l.Algorithm != policy.Bucket {
-			gauge := limitGauge{Limit: l, Reading: call.LimitReading(i), countsAs: l.Algorithm}
-			call.WeightRoom = min(call.WeightRoom, gauge.leftIn(0))
+	used := call.UsedOn(tab)
+	for i := range tab.Allowance {
+		// An edit has given room to an allowance that is spent before the tab's.
+		if used[i] < call.Allowances[i].Size {
+			return
 		}
 	}
-	c.gauges.used = call.AppendUsed(c.gauges.used[:0])
-	call.CostRoom = max(0, call.Allowances[tab.Allowance].Size-c.gauges.used[tab.Allowance])
-	// An edit may have given room to an allowance that is spent before the tab's.
-	for i, used := range c.gauges.used[:tab.Allowance] {
-		if used < call.Allowances[i].Size {
-			call.CostRoom = 0
+	call.Tab, call.WeightRoom, call.CostRoom = tab, counters.MostOnTab, 2*counters.MostOnTab
+	if call.Cost > 0 {
+		call.CostRoom = call.Allowances[tab.Allowance].Size - used[tab.Allowance]
+	}
+	for i := range call.Plan.Limits {
+		if l := &call.Plan.Limits[i]; l.Algorithm != policy.Bucket {
+			gauge := limitGauge{Limit: l, Reading: counters.LimitOn(tab, i), countsAs: l.Algorithm}
+			call.WeightRoom = min(call.WeightRoom, gauge.leftIn(0))
 		}
 	}
 }
@@ -42,7 +43,7 @@ func (c *check) keepTab() {
 	weight, tab := max(1, c.call.Cost), (*policy.Tab)(nil)
 	tight := slices.ContainsFunc(c.gauges.limits, func(l limitGauge) bool { return l.leftIn(0) < weight })
 	if !tight || c.call.Status == counters.Untouched {
-		tab = c.call.NewTab(c.terms.Shape)
+		tab = c.call.NewTab(c.terms.Reads)
 	}
 	c.key.Account.Tab.Store(tab)
 }
@@ -50,5 +51,9 @@ func (c *check) keepTab() {
 // refusedOnTab reports whether the readings of an Unfit call refuse it, as a weighing would have.
 func (c *check) refusedOnTab() bool {
 	c.gauges.read(&c.call)
-	return c.explain(&Decision{}, false) != ""
+	var d Decision
+	c.periodMeters(&d)
+	return (d.ceiling.name != "" && d.ceiling.remaining < c.call.Cost) || slices.ContainsFunc(c.gauges.limits, func(l limitGauge) bool {
+		return !l.Shadow && c.gauges.meter(&l).remaining < max(1, c.call.Cost)
+	})
 }

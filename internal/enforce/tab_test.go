@@ -10,14 +10,15 @@ import (
 
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/usage"
 )
 
 // state returns what Redis holds of the partner, beside its tab.
 func (p *partner) state() string {
 	p.t.Helper()
-	hashes := p.redis.Client.Keys(background, "headroom:*}").Val()
-	require.Len(p.t, hashes, 1)
-	state, err := p.redis.Client.HGet(background, hashes[0], string(binary.LittleEndian.AppendUint64([]byte{'a'}, uint64(p.ID)))).Result()
+	var hash string
+	require.NoError(p.t, p.store.Pool.QueryRow(background, "SELECT format('headroom:{%s.%s}', id, $1 % shards) FROM install", p.ID).Scan(&hash))
+	state, err := p.redis.Client.HGet(background, hash, string(binary.LittleEndian.AppendUint64([]byte{'a'}, uint64(p.ID)))).Result()
 	require.NoError(p.t, err)
 	return state
 }
@@ -61,4 +62,30 @@ func TestAClockThatStepsBackWithinATabFreesNothing(t *testing.T) {
 		assert.Equal(t, int64(1), number(p.call(3), client.HeaderRemaining), algorithm)
 		assert.Equal(t, client.RateLimited, p.call(2).Reason, algorithm)
 	}
+}
+
+func TestARefundOnATabGivesNoRoomThatAnEditTookAway(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	other := w.start()
+	lowered := w.partner(quota(1000))
+	require.True(t, lowered.call(490).Allowed)
+	hold := lowered.hold(10)
+	require.True(t, lowered.check(other, lowered.request(1)).Allowed)
+	w.savePlan(lowered.Slug, quota(100))
+	require.NoError(t, n.Settle(background, hold, 0))
+	assert.Equal(t, client.QuotaExceeded, lowered.check(other, lowered.request(10)).Reason)
+	assert.True(t, lowered.check(other, lowered.request(0)).Allowed)
+
+	billed := plans.Input{Quota: &plans.Quota{Units: 5, Overage: plans.Bill}}
+	raised := w.partner(billed)
+	require.True(t, raised.call(5).Allowed)
+	hold = raised.hold(10)
+	require.True(t, raised.check(other, raised.request(1)).Allowed)
+	billed.Quota.Units = 100
+	w.savePlan(raised.Slug, billed)
+	require.NoError(t, n.Settle(background, hold, 0))
+	require.True(t, raised.check(other, raised.request(7)).Allowed)
+	assert.Equal(t, usage.Classes{Included: 12, Overage: 1}, raised.totals().Classes)
 }

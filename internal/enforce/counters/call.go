@@ -44,9 +44,13 @@ type Call struct {
 	Memo []int64
 
 	// Tab, if it is set, takes the call in place of a weighing, as long as its sums
-	// rise by at most so much from those that Tab has.
+	// end at most so far above those that Tab has. A refund lowers the sum of costs,
+	// so a CostRoom below 0 matters.
 	Tab                  *policy.Tab
 	WeightRoom, CostRoom int64
+
+	// Again is set if the call has just come back from its tab, so that its time to wait runs on.
+	Again bool
 
 	Result
 	// readings are those of a weighed call, or of its Tab.
@@ -79,7 +83,7 @@ func (c *Call) Capped() bool { return c.Cap.Kind == usage.KeyCap }
 
 // FitsTabs reports whether a tab can tell all that the call reads and changes.
 func (c *Call) FitsTabs() bool {
-	return c.Op == Check && c.Plan != nil && c.Plan.Shape != 0 && !c.Capped() && c.Once.Expires == 0 && c.Cost <= MostOnTab
+	return c.Op == Check && c.Plan != nil && c.Plan.Shape != 0 && !c.Capped() && c.Cost <= MostOnTab
 }
 
 // Limits returns the rate limits that the call is weighed against.
@@ -116,6 +120,7 @@ func (c *Call) await() {
 	for _, other := range c.others {
 		other.done <- struct{}{}
 	}
+	clear(c.others)
 	c.others = c.others[:0]
 	c.decode()
 }

@@ -2,9 +2,9 @@
 // codec, and every Redis command that Headroom sends.
 //
 // An account belongs to a shard, which is one hash tag. Callers queue on their
-// shard, and whenever a lane is free it sends what is waiting as one script
-// call. There is no timer, so a lone call waits for nothing. A lane's next batch
-// finds out if Redis lost its last.
+// shard, and a free lane sends what is waiting as one script call; beside a lane
+// that is at work, only a full batch. There is no timer, so a lone call waits for
+// nothing. A lane's next batch, or its heartbeat, finds out if Redis lost its last.
 //
 // A lane numbers its batches and has one in flight. The script answers a
 // repeated number with its stored reply, so a batch runs once however often it

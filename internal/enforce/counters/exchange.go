@@ -85,6 +85,7 @@ func (l *lane) deliver(batch Batch) error {
 	}
 	l.seq++
 	if batch.Charged() > 0 {
+		l.lastCharge = l.order
 		l.journal.Ran(l.id, l.seq, batch, l.journalled)
 	}
 	if l.inDoubt {

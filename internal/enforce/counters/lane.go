@@ -32,10 +32,10 @@ type lane struct {
 	since   time.Time
 	request request
 	sent    time.Time
-	// order is where the batch stands among the shard's.
-	order   int64
-	taken   []*Call
-	attempt attempt
+	// order is where the batch stands among the shard's, and lastCharge the last that charged.
+	order, lastCharge int64
+	taken             []*Call
+	attempt           attempt
 	// handedBack gives the lane to run, from a caller who drove it.
 	handedBack chan struct{}
 }
@@ -120,10 +120,11 @@ func (l *lane) serve() {
 		l.taken = waiting.take(l.taken)
 	}
 	served := len(l.taken) > 0
-	if served {
-		l.since = l.taken[0].queued
-	} else {
-		l.since = time.Now()
+	l.since = time.Now()
+	for _, c := range l.taken {
+		if c.queued.Before(l.since) {
+			l.since = c.queued
+		}
 	}
 	l.pack()
 	err := l.exchange()

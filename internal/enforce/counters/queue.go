@@ -1,6 +1,7 @@
 package counters
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -49,7 +50,9 @@ func (q *queue) enlist() {
 
 // join adds a call unless the queue is full, and gives its caller a lane if a batch is due.
 func (q *queue) join(c *Call) (joined bool) {
-	c.queued, c.drives = time.Now(), nil
+	if c.drives = nil; !c.Again {
+		c.queued = time.Now()
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.calls) == mostWaiting {
@@ -57,7 +60,7 @@ func (q *queue) join(c *Call) (joined bool) {
 	}
 	q.calls = append(q.calls, c)
 	q.crowd = max(q.crowd, len(q.calls)+q.out)
-	// The lane that ran last is the one to find out if Redis has lost that batch.
+	// The lane that charged last is the one to find out if Redis has lost that batch.
 	if last := len(q.free) - 1; last >= 0 && q.due(q.working) {
 		c.drives, q.free, q.working = q.free[last], q.free[:last], q.working+1
 	}
@@ -103,12 +106,8 @@ func (q *queue) release(l *lane) bool {
 	if q.stopped || q.due(q.working-1) {
 		return false
 	}
-	// One that only sent a heartbeat goes behind.
-	if q.working--; len(l.taken) == 0 {
-		q.free = slices.Insert(q.free, 0, l)
-	} else {
-		q.free = append(q.free, l)
-	}
+	q.free, q.working = append(q.free, l), q.working-1
+	slices.SortFunc(q.free, func(a, b *lane) int { return cmp.Compare(a.lastCharge, b.lastCharge) })
 	return true
 }
 

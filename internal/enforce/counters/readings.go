@@ -21,14 +21,25 @@ type Reading struct {
 // each allowance and the cap.
 const limitNumbers, burstNumbers = 3, 2
 
-// Name sets the call to go on a tab, and to read as the tab did when it was weighed.
-func (c *Call) Name(tab *policy.Tab) {
-	c.Tab, c.readings, c.Result = tab, tab.Readings, Result{Now: tab.At, weight: tab.Weight, cost: tab.Cost}
+// LimitOn returns the state of limit i when a tab was read.
+func LimitOn(tab *policy.Tab, i int) Reading { return limitIn(tab.Readings, i) }
+
+// UsedOn returns what was used of each of the call's allowances when a tab was read.
+func (c *Call) UsedOn(tab *policy.Tab) []int64 { return c.usedIn(tab.Readings) }
+
+func limitIn(readings []int64, i int) Reading {
+	read := readings[limitNumbers*i:]
+	return Reading{read[0], read[1], read[2]}
 }
 
-// decode makes the readings of a weighed call ready.
+func (c *Call) usedIn(readings []int64) []int64 {
+	return readings[limitNumbers*len(c.Limits())+burstNumbers*len(c.Bursts):]
+}
+
+// decode makes the readings ready.
 func (c *Call) decode() {
 	if c.Tab != nil {
+		c.readings = c.Tab.Readings
 		return
 	}
 	c.decoded = c.decoded[:0]
@@ -39,14 +50,14 @@ func (c *Call) decode() {
 }
 
 // NewTab returns the tab that a weighed call was on or opened, or nil.
-func (c *Call) NewTab(shape uint64) *policy.Tab {
+func (c *Call) NewTab(reads uint64) *policy.Tab {
 	t := c.opened
 	if t == "" {
 		return nil
 	}
 	return policy.NewTab(policy.Tab{
 		ID: t.at(0), Ends: t.at(1), Weight: t.at(2), Cost: t.at(3), Allowance: int(t.at(4)), Gen: t.at(5),
-		Epoch: c.epoch, At: c.Now, Shape: shape,
+		Epoch: c.epoch, At: c.Now, Reads: reads,
 	}, c.readings)
 }
 
@@ -55,12 +66,12 @@ func (c *Call) Lacked(i int) bool { return c.lacking>>i&1 == 1 }
 
 // LimitReading returns the state of limit i.
 func (c *Call) LimitReading(i int) Reading {
-	read := c.readings[limitNumbers*i:]
+	read := limitIn(c.readings, i)
 	switch {
 	case c.Tab == nil:
-		return Reading{read[0], read[1], read[2]}
+		return read
 	case c.buckets == "" || c.Plan.Limits[i].Algorithm != policy.Bucket:
-		return Reading{read[0] + c.weight - c.Tab.Weight, read[1], read[2] + c.Now - c.Tab.At}
+		return Reading{read.Used + c.weight - c.Tab.Weight, read.Extra, read.Millis + c.Now - c.Tab.At}
 	}
 	bucket := c.buckets
 	for _, earlier := range c.Plan.Limits[:i] {
@@ -84,7 +95,7 @@ func (c *Call) BurstReading(i int) Reading {
 // AppendUsed appends what is used of each allowance, and then of the cap.
 func (c *Call) AppendUsed(used []int64) []int64 {
 	first := len(used)
-	used = append(used, c.readings[limitNumbers*len(c.Limits())+burstNumbers*len(c.Bursts):]...)
+	used = append(used, c.usedIn(c.readings)...)
 	if c.Tab != nil {
 		used[first+c.Tab.Allowance] += c.cost - c.Tab.Cost
 	}

@@ -25,6 +25,8 @@ type request struct {
 	names nameList
 	// The script takes the calls on tabs first, and answers in that order.
 	onTabs, weighed section
+	// marks has those that calls on tabs would set, each behind its length.
+	marks []byte
 
 	// limits has each plan's limits once. The calls to weigh follow them.
 	head, limits      []byte
@@ -49,7 +51,7 @@ type packedPlan struct {
 
 func (r *request) reset(hash string, lane usage.Lane) {
 	r.lane, r.keys, r.limits, r.plans = lane, append(r.keys[:0], hash), r.limits[:0], r.plans[:0]
-	r.from, r.until, r.life = 0, policy.Never, counterLife
+	r.from, r.until, r.life, r.marks = 0, policy.Never, counterLife, r.marks[:0]
 	clear(r.keyPlaces)
 	r.onTabs.reset()
 	r.weighed.reset()
@@ -60,9 +62,11 @@ func (r *request) reset(hash string, lane usage.Lane) {
 // finish returns the script's arguments. No call may be added after it.
 func (r *request) finish(now, seq int64, journalled bool) []any {
 	// The ids of new tabs count up from the last number.
-	r.head = appendNumbers(r.head[:0], now, r.lane.Epoch, seq, flag(journalled), r.from, r.until, r.life, int64(len(r.limits)+1), RandomID())
+	r.head = appendNumbers(r.head[:0], now, r.lane.Epoch, seq, flag(journalled), r.from, r.until, r.life,
+		int64(len(r.onTabs.body)+1), int64(len(r.limits)+1), RandomID())
 	r.head = appendNumbers(name{'j', r.lane.ID}.appendTo(r.head), seq)
 	r.limits = append(r.limits, r.weighed.body...)
+	r.onTabs.body = append(r.onTabs.body, r.marks...)
 	r.onTabs.notes = append(r.onTabs.notes, r.weighed.notes...)
 	return []any{r.head, r.names.packed, r.onTabs.body, r.onTabs.notes, r.limits}
 }
@@ -81,23 +85,42 @@ func (r *request) add(c *Call) {
 }
 
 func (r *request) appendOnTab(body []byte, c *Call) []byte {
-	body = appendNumbers(appendShorts(body, r.names.place(tabName(c.Account))), c.Tab.ID)
-	for _, n := range [...]int64{c.Cost, min(c.Tab.Weight+c.WeightRoom, MostOnTab), min(c.Tab.Cost+c.CostRoom, MostOnTab)} {
+	markKey := r.markKey(c)
+	body = appendNumbers(appendShorts(body, r.names.place(tabName(c.Account)), markKey), c.Tab.ID)
+	for _, n := range [...]int64{c.Cost, min(c.Tab.Weight+c.WeightRoom, MostOnTab), max(-MostOnTab, min(c.Tab.Cost+c.CostRoom, MostOnTab))} {
 		body = binary.LittleEndian.AppendUint32(body, uint32(n))
 	}
+	if markKey != 0 {
+		start := len(r.marks)
+		r.marks = c.appendMark(appendShorts(r.marks, 0))
+		if c.Cost > 0 {
+			r.marks = appendNumbers(r.marks, counterSlot(c.Allowances[c.Tab.Allowance].Counter), c.Cost, c.Tab.Gen)
+		}
+		appendShorts(r.marks[:start], len(r.marks)-start-2)
+	}
 	return body
+}
+
+// markKey returns the place in KEYS of the call's mark, or 0.
+func (r *request) markKey(c *Call) int {
+	if c.Once.Expires == 0 {
+		return 0
+	}
+	return r.key("once:" + hex.EncodeToString(c.Once.ID[:]))
+}
+
+// appendMark packs a mark up to its draws.
+func (c *Call) appendMark(packed []byte) []byte {
+	return appendNumbers(appendNumbers(packed, c.Once.Expires), c.Memo...)
 }
 
 // appendWeighed packs a call as decide.lua unpacks it: its head, its key's offset,
 // each counter, each burst, the keys of its logs, and its mark's expiry and memo.
 func (r *request) appendWeighed(body []byte, c *Call) []byte {
 	limits, counters := c.Limits(), len(c.Allowances)+int(flag(c.Capped()))
-	var keyState, markKey int
+	keyState, markKey := 0, r.markKey(c)
 	if c.Capped() || (c.Plan != nil && c.Plan.Keyed) {
 		keyState = r.names.place(keyName(c.Key))
-	}
-	if c.Once.Expires != 0 {
-		markKey = r.key("once:" + hex.EncodeToString(c.Once.ID[:]))
 	}
 	start := len(body)
 	body = appendShorts(body, 0, r.names.place(accountName(c.Account)), r.names.place(tabName(c.Account)))
@@ -127,7 +150,7 @@ func (r *request) appendWeighed(body []byte, c *Call) []byte {
 		}
 	}
 	if markKey != 0 {
-		body = appendNumbers(appendNumbers(body, c.Once.Expires), c.Memo...)
+		body = c.appendMark(body)
 	}
 	appendShorts(body[:start], len(body)-start)
 	return body

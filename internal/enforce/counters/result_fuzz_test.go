@@ -29,7 +29,7 @@ func TestACallOnATabDrawsItsOwnCost(t *testing.T) {
 	rest, ok := call.cut(weighed + tabbed)
 	require.True(t, ok)
 	call.decode()
-	call.Name(call.NewTab(0))
+	call.Tab = call.NewTab(0)
 	rest, ok = call.cut(rest)
 	require.True(t, ok && rest == "")
 	assert.Equal(t, []int64{100 - 6 - 2}, call.AppendUsed(nil), "a refund came between")

@@ -13,8 +13,8 @@ import (
 type Tab struct {
 	ID, Epoch int64
 	At, Ends  int64
-	// Shape is that of the terms that Readings are for.
-	Shape uint64
+	// Reads is that of the terms that Readings are for.
+	Reads uint64
 	// Weight and Cost are the tab's sums at the time of the readings.
 	Weight, Cost int64
 	// Allowance is the one that the tab draws on, and Gen its counter's generation.
@@ -49,21 +49,21 @@ func shapeOf(limits []Limit) uint32 {
 	return uint32(xxhash.Sum64(packed)) | 1
 }
 
-var shapeSeed = maphash.MakeSeed()
+var readsSeed = maphash.MakeSeed()
 
-func (t *Terms) shape() uint64 {
-	shape := uint64(t.Plan.Shape)
+func (t *Terms) reads() uint64 {
+	sum := uint64(t.Plan.Shape)
 	for _, allowance := range t.Allowances {
-		shape = chain(shape, allowance.Counter)
+		sum = chain(sum, allowance.Counter)
 	}
 	for _, burst := range t.Bursts {
-		shape = chain(shape, burst)
+		sum = chain(sum, burst)
 	}
-	return shape
+	return sum
 }
 
 func chain[T comparable](sum uint64, next T) uint64 {
-	return maphash.Comparable(shapeSeed, struct {
+	return maphash.Comparable(readsSeed, struct {
 		sum  uint64
 		next T
 	}{sum, next})

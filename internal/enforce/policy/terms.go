@@ -30,8 +30,8 @@ type Terms struct {
 	Allowances []usage.Allowance
 	// Bursts are in spending order.
 	Bursts []Burst
-	// Shape is the same for terms that read the same counters in the same way.
-	Shape uint64
+	// Reads is the same, on this node, for terms that read the same counters in the same way.
+	Reads uint64
 	// Quota is the period's allowance with its grants, or usage.Unlimited.
 	Quota int64
 	// Ceiling is how far overage may go: 0 if it is blocked, or usage.Unlimited.
@@ -194,7 +194,7 @@ func (t Terms) withGrants(live []*grants.Grant, key int64) *Terms {
 		overage := usage.Counter{Account: account, Period: t.Period, Kind: usage.Overage}
 		t.Allowances = append(t.Allowances, usage.Allowance{Counter: overage, Size: t.Ceiling})
 	}
-	t.Shape = t.shape()
+	t.Reads = t.reads()
 	return &t
 }
 

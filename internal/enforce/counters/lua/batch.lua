@@ -1,5 +1,5 @@
 -- One batch of a lane. ARGV[1] ends with the batch's name in the journal. ARGV[2]
--- names the lane and then the tabs and states, ARGV[3] is the calls on tabs,
+-- names the lane and then the tabs and states, ARGV[3] is the calls on tabs and their marks,
 -- ARGV[4] the calls' notes, which only Go reads, and ARGV[5] the plans and the
 -- calls to weigh. request.go has their layout, and result.go that of the results.
 -- Returns the packed batch, which has no results if the calls' terms are not for
@@ -13,7 +13,7 @@
 -- include arithmetic
 -- include tab
 
-local _, epoch, seq, journalled, from, to, life, firstCall, tabID, entry = unpackBytes('<dddddddddc17', ARGV[1])
+local _, epoch, seq, journalled, from, to, life, nextMark, firstCall, tabID, entry = unpackBytes('<ddddddddddc17', ARGV[1])
 local names, onTabs, calls = decodeNames(ARGV[2]), ARGV[3], ARGV[5]
 local count = #names
 names[count + 1] = 'meta'
@@ -24,13 +24,19 @@ if values[1] then laneEpoch, lastBatch, journalFirst, journalLast, trimmed = unp
 if lastBatch == seq then return call('HGET', HASH, entry) or call('HGET', HASH, 'r' .. string.sub(names[1], 2)) or '' end
 local meta = values[count + 1] and { unpackBytes('<ddd', values[count + 1]) }
 if not meta or meta[1] ~= epoch or lastBatch ~= seq - 1 then return '' end
-if now < from or now >= to then onTabs, calls = '', '' end
+if now < from or now >= to then nextMark, calls = 1, '' end
 
-local results, n, charged, writes, w, writeRest = { '', '', '' }, 1, 0, { entry, '', names[1], '', '', '' }, 4, nil
-local MISSED, UNFIT = '\255', '\254'
-for p = 1, #onTabs, 22 do
-  local index, id, cost, mostWeight, mostCost = unpackBytes('<HdIIi', onTabs, p)
-  local tab = addToTab(values[index], id, cost > 0 and cost or 1, cost, mostWeight, mostCost)
+local results, n, charged, writes, w, writeLogs = { '', '', '' }, 1, 0, { entry, '', names[1], '', '', '' }, 4, nil
+local MISSED, UNFIT, marks = '\255', '\254', {}
+for p = 1, nextMark - 1, 24 do
+  local index, markKey, id, cost, mostWeight, mostCost = unpackBytes('<HHdIIi', onTabs, p)
+  local tab, mark = addToTab(values[index], id, cost > 0 and cost or 1, cost, mostWeight, mostCost), nil
+  if markKey > 0 then
+    mark, nextMark = unpackBytes('<Hc0', onTabs, nextMark)
+    -- What may be a repeat is left to a weighing.
+    if marks[markKey] or call('GET', KEYS[markKey]) then tab = nil end
+    if tab then marks[markKey] = mark end
+  end
   if tab then
     values[index], writes[w + 1], writes[w + 2], w, charged = tab, names[index], tab, w + 2, charged + 1
   elseif tab == false then
@@ -61,5 +67,8 @@ if ttl then writes[w + 1], writes[w + 2], w = 'meta', pack('<ddd', unpack(meta, 
 
 call('HSET', HASH, unpack(writes, 1, w))
 if ttl then call('PEXPIRE', HASH, ttl) end
-if writeRest then writeRest() end
+for key, mark in pairs(marks) do
+  call('SET', KEYS[key], mark, 'PX', string.format('%d', math.max(0, unpackBytes('<d', mark) - now) + 60000))
+end
+if writeLogs then writeLogs() end
 return batch

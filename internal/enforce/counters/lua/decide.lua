@@ -42,12 +42,12 @@ local function openTab(limits, allowance)
 end
 
 -- Decides the calls from calls[p] on, and adds their results. stored holds the
--- states and tabs by index. Returns the count of charged calls, and the marks to set.
-local function decide(calls, p, stored, results, epoch)
+-- states and tabs by index, and marks those to set. Returns the count of charged calls.
+local function decide(calls, p, stored, marks, results, epoch)
   local CHECK, ADJUST = 0, 2
   local CHARGED, UNTOUCHED, LOAD, REPEAT, WITH_TAB = 0, 1, 2, 3, 64
   local now, find, unpackBytes, SLIDING, FIXED, BUCKET = now, find, unpackBytes, SLIDING, FIXED, BUCKET
-  local states, changed, marks, plans, slots, sizes, out, layouts = {}, {}, {}, {}, {}, {}, {}, {}
+  local states, changed, plans, slots, sizes, out, layouts = {}, {}, {}, {}, {}, {}, {}
   local charged = 0
 
   -- A state's own clock is now + state[2], and never goes back. So a step back
@@ -119,7 +119,7 @@ local function decide(calls, p, stored, results, epoch)
           -- old and new rate. So that it locks nobody out, at most the capacity is owed.
           local part, rate = state[j + 3], state[j + 5]
           -- Only a charge may make that last, so a refusal then opens no tab.
-          if used > limit.capacity then used, part, wantsTab = limit.capacity, 0, 0 end
+          if used > limit.capacity then used, part, state.cut = limit.capacity, 0, true end
           if rate > limit.units then rate = limit.units end
           if rate < limit.units and used > 0 then changed[limit.keyed and keyIndex or accountIndex] = state end
           used, part = refilled(used, part, t - state[j + 4], rate, window)
@@ -146,7 +146,7 @@ local function decide(calls, p, stored, results, epoch)
       end
 
       local tabShape, tabSlot, onTab = 0, 0, 0
-      if tab then tabShape, tabSlot = unpackBytes('<IB', tab, 2) end
+      if tab then tabShape, tabSlot = unpackBytes('<IB', tab, TAB_SHAPE_AT) end
       tabSlot = tabSlot * SLOT - FIRST_SLOT
 
       -- A mark is its expiry, its memo, and the draws of the call that set it.
@@ -207,12 +207,12 @@ local function decide(calls, p, stored, results, epoch)
       -- The tab takes the charge in place of the state, if its sums can tell all of it.
       local going = tab and not changed[accountIndex] and (op == ADJUST or tabShape == limits.shape)
       if status == CHARGED then
-        going = going and lacking == 0 and onTab == cost and addToTab(tab, nil, op == CHECK and weight or 0, cost, MOST_SUM, MOST_SUM)
+        going = going and lacking == 0 and onTab == cost and addToTab(tab, nil, op == CHECK and weight, cost, MOST_SUM, MOST_SUM)
         if going then store(tabIndex, going) else changed[accountIndex] = account end
       else
         going = going and addToTab(tab, nil, 0, 0, MOST_SUM, MOST_SUM)
       end
-      if wantsTab == 1 and (lacking == 0 or status == UNTOUCHED) then
+      if wantsTab == 1 and (lacking == 0 or status == UNTOUCHED) and (status == CHARGED or not account.cut) then
         local i = 1
         while i < allowanceCount and account[slots[i] + 2] >= sizes[i] do i = i + 1 end
         if not going or slots[i] ~= tabSlot then
@@ -220,7 +220,7 @@ local function decide(calls, p, stored, results, epoch)
           store(accountIndex, encode(account))
           store(tabIndex, going)
         end
-        local id, ends, _, weights, costs = unpackBytes('<ddHIi', going, 11)
+        local id, ends, _, weights, costs = unpackBytes(TAB_SUMS, going, TAB_SUMS_AT)
         out[o + 1], out[o + 2], out[o + 3], out[o + 4], out[o + 5], out[o + 6] = id, ends, weights, costs, i - 1, account[slots[i] + 5]
         status, o = status + WITH_TAB, o + 6
       end
@@ -235,5 +235,5 @@ local function decide(calls, p, stored, results, epoch)
     results[#results + 1], p = pack(layout, status + 4 * lacking, drawn, o, unpack(out, 1, o)), p + length
   end
   for index, state in pairs(changed) do store(index, encode(state)) end
-  return charged, marks
+  return charged
 end

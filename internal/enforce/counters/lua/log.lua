@@ -76,7 +76,8 @@ local function logWrite(log)
     local old = math.min(128, call('ZCOUNT', log.key, '-inf', log.time - log.window))
     if old > 0 then call('ZREMRANGEBYRANK', log.key, 0, old - 1) end
   end
-  call('ZADD', log.key, log.time, pack('>dd', log.stored, log.time))
+  -- Redis would take several times as long to spell a number.
+  call('ZADD', log.key, string.format('%d', log.time), pack('>dd', log.stored, log.time))
   -- The first entry of each window's length of time gives the key a life that covers the others too.
   if log.empty or log.newest < log.time - log.time % log.window then call('PEXPIRE', log.key, 3 * log.window + 60000) end
 end

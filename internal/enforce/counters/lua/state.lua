@@ -1,4 +1,4 @@
--- The state of an account or a key is the time of its last charge and the sum
+-- The state of an account or a key is the time when it was last stored and the sum
 -- of the clock's steps back, then slots of six numbers. A slot starts with its
 -- id and its expiry:
 --
@@ -42,7 +42,8 @@ local function closeTab(bytes, tab)
   if not bytes then return { now, 0 } end
   local state = decode(bytes)
   if tab and tab ~= '' then
-    local allowance, a, b, c, d, _, ends, before, weight, cost = unpackBytes('<BBBBBddHIi', tab, 6)
+    local _, allowance, a, b, c, d, at = unpackBytes('<IBBBBB', tab, TAB_SHAPE_AT)
+    local _, ends, before, weight, cost = unpackBytes(TAB_SUMS, tab, at)
     state[1], allowance = ends - before, allowance * SLOT - 1
     state[allowance] = state[allowance] + cost
     while a > 0 do

@@ -18,17 +18,20 @@
 --   and, as a bucket depends on when each call came, for each of those its slot,
 --   rate, window and capacity, and its debt and part-refilled unit by then.
 
+local TAB_SHAPE_AT, TAB_SUMS, TAB_SUMS_AT = 2, '<ddHIi', 11
 local ON_TAB, TAB_SIZE, TAB_BUCKET, TAB_BUCKET_SIZE, MOST_SUM = 128, 36, '<Bddddd', 41, 2 ^ 31 - 1
 
 -- Returns the tab with a call added, or false if that would pass a bound. Returns
 -- nothing if it is not for now, or not the one of the id, which may be left out.
+-- A settlement has no weight, and leaves the buckets alone.
 local function addToTab(tab, id, weight, cost, mostWeight, mostCost)
   if not tab or tab == '' then return nil end
-  local own, ends, before, weights, costs = unpackBytes('<ddHIi', tab, 11)
+  local own, ends, before, weights, costs = unpackBytes(TAB_SUMS, tab, TAB_SUMS_AT)
   local elapsed = now - ends + before
   if id and id ~= own or now >= ends or elapsed < 0 then return nil end
-  weights, costs = weights + weight, costs + cost
+  weights, costs = weights + (weight or 0), costs + cost
   if weights > mostWeight or costs > mostCost or costs < -MOST_SUM then return false end
+  if not weight then return pack('<c32ic0', tab, costs, string.sub(tab, TAB_SIZE + 1)) end
   local added = pack('<c26HIi', tab, ends - now, weights, costs)
   for p = TAB_SIZE + 1, #tab, TAB_BUCKET_SIZE do
     local slot, rate, window, capacity, debt, part = unpackBytes(TAB_BUCKET, tab, p)

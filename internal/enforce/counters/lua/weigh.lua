@@ -13,12 +13,9 @@ end
 
 -- include decide
 
-local weighed, marks = decide(calls, firstCall, values, results, epoch)
-n, charged = #results, charged + weighed
+charged = charged + decide(calls, firstCall, values, marks, results, epoch)
+n = #results
 
-function writeRest()
+function writeLogs()
   for _, log in pairs(logs) do logWrite(log) end
-  for key, mark in pairs(marks) do
-    call('SET', KEYS[key], mark, 'PX', math.max(0, unpackBytes('<d', mark) - now) + 60000)
-  end
 end
