@@ -6,6 +6,7 @@ import (
 
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/grants"
+	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -21,16 +22,32 @@ type Account struct {
 	Memory Memory
 }
 
+// accountRecord is no more of an account than decisions need, as a node holds every one.
 type accountRecord struct {
-	accounts.Account
-	grants []grants.Grant
+	id                           int64
+	slug                         string
+	startsAt                     time.Time
+	endsAt                       *time.Time
+	suspended, observe, archived bool
+	calendar                     period.Calendar
+	stints                       []accounts.Stint
+	grants                       []grants.Grant
+}
+
+func newRecord(a *accounts.Account, grants []grants.Grant) *accountRecord {
+	return &accountRecord{a.ID, a.Slug, a.StartsAt, a.EndsAt, a.Suspended, a.Observe, a.Archived, a.Calendar, a.Stints, grants}
+}
+
+// history returns as much of the account as tells its plan and price at any time.
+func (r *accountRecord) history() *accounts.Account {
+	return &accounts.Account{Calendar: r.calendar, Stints: r.stints}
 }
 
 // Terms returns the terms of a key's calls at now. Key 0 has no grants of its own.
 func (a *Account) Terms(now, key int64) *Terms {
 	record, terms := a.record.Load(), a.terms.Load()
 	if outdated := terms == nil || terms.record != record; outdated || !terms.holdAt(now) {
-		plan, _ := a.cache.plans.Load(record.StintAt(time.UnixMilli(now)).PlanID)
+		plan, _ := a.cache.plans.Load(record.history().StintAt(time.UnixMilli(now)).PlanID)
 		next := record.terms(plan, now)
 		// Settling looks into the past, and must not push out the present.
 		if outdated || now >= terms.From {
@@ -43,7 +60,7 @@ func (a *Account) Terms(now, key int64) *Terms {
 
 // LeftPlan reports whether the account has changed plan since terms of its own, within their period.
 func (a *Account) LeftPlan(terms *Terms) bool {
-	until := terms.record.StintAt(time.UnixMilli(terms.From)).Until
+	until := terms.record.history().StintAt(time.UnixMilli(terms.From)).Until
 	// A change that is about to come may have come by another node's clock.
 	return !until.IsZero() && until.UnixMilli() < terms.PeriodEnd && until.Before(a.cache.now().Add(time.Minute))
 }

@@ -101,24 +101,23 @@ func (t *Terms) passed(moment *time.Time, now int64) bool {
 
 // TermsAt returns an account's terms outside any cache. plan is the one in force at now.
 func TermsAt(account accounts.Account, plan plans.Plan, grants []grants.Grant, now, key int64) *Terms {
-	record := &accountRecord{Account: account, grants: grants}
-	return record.terms(newPlan(plan), now).forKey(key)
+	return newRecord(&account, grants).terms(newPlan(plan), now).forKey(key)
 }
 
 func (record *accountRecord) terms(plan *Plan, now int64) *Terms {
-	account, at := &record.Account, time.UnixMilli(now)
+	account, at := record.history(), time.UnixMilli(now)
 	period, stint := account.Calendar.At(at), account.StintAt(at)
 	terms := Terms{
 		From: period.Start.UnixMilli(), Until: period.End.UnixMilli(), Plan: plan,
 		Period: period.Start.Unix(), PeriodEnd: period.End.UnixMilli(),
 		Tariff: usage.Tariff{Price: plan.Source.PriceAt(account.PricedAt(at)).ID, Since: stint.Since.Unix()},
 		Quota:  usage.Unlimited, record: record,
-		Slug: account.Slug, Suspended: account.Suspended, Observe: account.Observe,
+		Slug: record.slug, Suspended: record.suspended, Observe: record.observe,
 	}
 	terms.passed(&stint.Since, now)
 	terms.passed(&stint.Until, now)
-	started, ended := terms.passed(&account.StartsAt, now), terms.passed(account.EndsAt, now)
-	terms.Closed = !started || ended || account.Archived
+	started, ended := terms.passed(&record.startsAt, now), terms.passed(record.endsAt, now)
+	terms.Closed = !started || ended || record.archived
 	if quota := plan.Source.Quota; quota != nil {
 		terms.Quota = period.Prorate(quota.Units)
 		if quota.Overage == plans.Bill {
@@ -150,7 +149,7 @@ func (record *accountRecord) terms(plan *Plan, now int64) *Terms {
 // first, that a key may use. Whatever ends first is spent first; the plan wins
 // a tie, and then the older grant.
 func (t Terms) withGrants(live []*grants.Grant, key int64) *Terms {
-	account := t.record.ID
+	account := t.record.id
 	included := usage.Allowance{Counter: usage.Counter{Account: account, Period: t.Period, Kind: usage.Included}, Size: t.Quota}
 
 	var usable []*grants.Grant

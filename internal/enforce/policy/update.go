@@ -141,8 +141,7 @@ func (c *Cache) loadAccountPage(ctx context.Context, db change.DB, ids []int64) 
 		if !ok {
 			account = &Account{ID: source.ID, cache: c}
 		}
-		source.Name = "" // No decision needs it.
-		account.record.Store(&accountRecord{Account: source, grants: byAccount[source.ID]})
+		account.record.Store(newRecord(&source, byAccount[source.ID]))
 		c.accounts.Store(source.ID, account)
 	}
 	return nil
