@@ -30,11 +30,10 @@ var version = sync.OnceValue(func() string {
 	return hex.EncodeToString(sum.Sum(nil)[:6])
 })
 
-// Sheets returns the style sheets in order: the shared ones, then those of single pages.
-var Sheets = sync.OnceValue(func() []string {
-	pages, _ := fs.Glob(files, "page-*.css")
-	return append([]string{"tokens.css", "layout.css", "components.css"}, pages...)
-})
+// Sheets returns the style sheets in order, from the most general to the least.
+func Sheets() []string {
+	return []string{"tokens.css", "layout.css", "components.css", "forms.css", "tables.css", "charts.css", "pages.css", "statement.css"}
+}
 
 // URL returns the address of a file, which a browser may keep for ever.
 func URL(name string) string { return Prefix + name + "?v=" + version() }

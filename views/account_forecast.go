@@ -1,24 +1,6 @@
 package views
 
-import (
-	"time"
-
-	"github.com/headroom/headroom/internal/insight/forecast"
-)
-
-// rounded writes an estimate with no more than three digits that mean something.
-func rounded(n int64) string {
-	step := int64(1)
-	for n/step >= 1000 {
-		step *= 10
-	}
-	return Number((n + step/2) / step * step)
-}
-
-func about(n int64) string { return "about " + rounded(n) }
-
-// onDay writes a forecast time, which is no surer than its day.
-func onDay(t time.Time, zone *time.Location) string { return t.In(zone).Format("Mon\u00a02\u00a0Jan") }
+import "github.com/headroom/headroom/internal/insight/forecast"
 
 // forecastWords answers whether the account will run out, and when.
 func forecastWords(o Overview) string {

@@ -10,8 +10,6 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"time"
-
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/plans"
 )
@@ -30,11 +28,6 @@ func planOptions(offered []plans.Plan) []option {
 		options = append(options, option{plan.Slug, plan.Name + ": " + quotaWords(plan.Quota) + ", " + basePriceWords(plan.Price)})
 	}
 	return options
-}
-
-// timeInput asks for a time on the account's clocks.
-func timeInput(name, label string, zone *time.Location, whenEmpty string) input {
-	return input{Name: name, Label: label, Type: "datetime-local", Hint: place(zone) + " time. " + whenEmpty}
 }
 
 // AccountNew asks for a new account.
@@ -232,7 +225,7 @@ func Suspend(f *Form, a accounts.Account) templ.Component {
 			var templ_7745c5c3_Var7 string
 			templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(a.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `account_form.templ`, Line: 70, Col: 48}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `account_form.templ`, Line: 63, Col: 48}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 			if templ_7745c5c3_Err != nil {
@@ -293,7 +286,7 @@ func Resume(f *Form, a accounts.Account) templ.Component {
 			var templ_7745c5c3_Var10 string
 			templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(a.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `account_form.templ`, Line: 78, Col: 44}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `account_form.templ`, Line: 71, Col: 44}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 			if templ_7745c5c3_Err != nil {

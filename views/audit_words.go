@@ -26,7 +26,7 @@ func actionWords(action string) string {
 			past = strings.TrimSuffix(verb, "e") + "ed"
 		}
 	}
-	return strings.TrimSuffix(sentence(strings.ReplaceAll(noun+" "+past, "_", " ")), ".")
+	return capital(strings.ReplaceAll(noun+" "+past, "_", " "))
 }
 
 func authorOfEntry(e audit.Entry) string {

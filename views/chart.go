@@ -16,9 +16,8 @@ type chart struct {
 	bands []band
 	// runsOut is nil unless the allowance is forecast to run out.
 	runsOut *tick
-	// top is the value at the top of the plot, and step that between grid lines.
-	top, step int64
-	ticks     []tick
+	axis
+	ticks []tick
 }
 
 // chartDay is a day that has begun.
@@ -34,11 +33,6 @@ type level struct {
 	tone  tone
 	label string
 	units int64
-}
-
-type tick struct {
-	at    float64
-	label string
 }
 
 // newChart ends at the ledger's total. The days lag behind the ledger by a
@@ -77,23 +71,9 @@ func newChart(o Overview, now time.Time) chart {
 	}
 	highest = max(highest, c.addForecast(o))
 	c.addBands(o)
-	c.step = roundStep(highest)
-	c.top = (highest/c.step + 1) * c.step
+	c.axis = newAxis(highest)
 	return c
 }
-
-// roundStep returns the least of 1, 2, 5, 10, 20 … that passes highest in six steps.
-func roundStep(highest int64) int64 {
-	for power := int64(1); ; power *= 10 {
-		for _, factor := range []int64{1, 2, 5} {
-			if highest/(factor*power) < 6 {
-				return factor * power
-			}
-		}
-	}
-}
-
-func (c chart) y(units int64) float64 { return 1 - float64(units)/float64(c.top) }
 
 // line is the running total as a path in a 100 by 100 box.
 func (c chart) line() string {
@@ -104,9 +84,6 @@ func (c chart) line() string {
 	}
 	return path.String()
 }
-
-// hang is the class that keeps a label at some position inside the plot.
-func hang(at float64) string { return fmt.Sprintf("hang-%.0f", 4*at) }
 
 func (d chartDay) words() string {
 	return d.label + ": " + count(d.units, "unit") + ", " + Number(d.total) + " so far"

@@ -3,6 +3,7 @@ package views
 import (
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/headroom/headroom/internal/fault"
 )
@@ -93,3 +94,10 @@ func (in input) describedBy(f *Form) string {
 	}
 	return strings.Join(ids, " ")
 }
+
+// timeInput asks for a time on the account's clocks.
+func timeInput(name, label string, zone *time.Location, whenEmpty string) input {
+	return input{Name: name, Label: label, Type: "datetime-local", Hint: place(zone) + " time. " + whenEmpty}
+}
+
+var slugInput = input{Name: "slug", Label: "Slug", Hint: "Its lasting name in addresses and the API. Empty makes one from the name."}

@@ -3,10 +3,8 @@ package views
 import (
 	"fmt"
 	"math/big"
-	"path"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -78,56 +76,29 @@ func price(amount, code string) string {
 	return symbol + whole
 }
 
-// span writes a number of seconds in the largest unit that divides it.
-func span(seconds int64) string {
-	for _, unit := range []struct {
-		name    string
-		seconds int64
-	}{{"day", 86400}, {"hour", 3600}, {"minute", 60}} {
-		if seconds >= unit.seconds && seconds%unit.seconds == 0 {
-			return count(seconds/unit.seconds, unit.name)
-		}
-	}
-	return count(seconds, "second")
+func capital(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
 }
-
-// per writes the window of a rate: "per hour", "per 10 seconds".
-func per(seconds int64) string { return "per " + strings.TrimPrefix(span(seconds), "1 ") }
-
-// remaining writes roughly how long a wait is.
-func remaining(d time.Duration) string {
-	switch {
-	case d >= 48*time.Hour:
-		return count(int64(d.Round(24*time.Hour).Hours())/24, "day")
-	case d >= 2*time.Hour:
-		return count(int64(d.Round(time.Hour).Hours()), "hour")
-	default:
-		return count(max(int64(d.Minutes()), 1), "minute")
-	}
-}
-
-// place names a time zone as people do: Berlin, New York, UTC.
-func place(zone *time.Location) string {
-	// The sign in Etc/GMT+5 is the opposite of the one in GMT+5.
-	if strings.HasPrefix(zone.String(), "Etc/GMT") {
-		return zone.String()
-	}
-	return strings.ReplaceAll(path.Base(zone.String()), "_", " ")
-}
-
-// When writes a time with its zone.
-func When(t time.Time, zone *time.Location) string {
-	return t.In(zone).Format("2\u00a0Jan\u00a02006, 15:04") + "\u00a0(" + place(zone) + ")"
-}
-
-func date(t time.Time, zone *time.Location) string { return t.In(zone).Format("2\u00a0Jan\u00a02006") }
-
-func day(t time.Time, zone *time.Location) string { return t.In(zone).Format("2\u00a0Jan") }
 
 // sentence gives text a capital and a full stop.
-func sentence(text string) string {
-	first, size := utf8.DecodeRuneInString(text)
-	return string(unicode.ToUpper(first)) + strings.TrimSuffix(text[size:], ".") + "."
+func sentence(text string) string { return strings.TrimSuffix(capital(text), ".") + "." }
+
+// amount writes what is owed. An account that has never had a price owes nothing.
+func amount(number, code string) string {
+	if code == "" {
+		return "–"
+	}
+	return price(number, code)
 }
 
-func id(n int64) string { return strconv.FormatInt(n, 10) }
+// rounded writes an estimate with no more than three digits that mean something.
+func rounded(n int64) string {
+	step := int64(1)
+	for n/step >= 1000 {
+		step *= 10
+	}
+	return Number((n + step/2) / step * step)
+}
+
+func about(n int64) string { return "about " + rounded(n) }

@@ -32,14 +32,6 @@ func requestLasts(r grants.Request, zone *time.Location) string {
 	}
 }
 
-// length writes whole hours exactly, and anything else roughly.
-func length(d time.Duration) string {
-	if d%time.Hour == 0 {
-		return span(int64(d / time.Second))
-	}
-	return "about " + remaining(d)
-}
-
 var causes = map[grants.Cause]string{
 	grants.NoOwner:      "it came from a manager's token that has no owner",
 	grants.TierIsGated:  "its tier needs approval",

@@ -25,18 +25,6 @@ type GrantForm struct {
 	Zone *time.Location
 }
 
-func (f GrantForm) keyOptions() []option {
-	options := []option{{"", "All keys"}}
-	for _, key := range f.Keys {
-		label := key.Name
-		if key.Prefix != "" {
-			label += " (" + key.Prefix + "…)"
-		}
-		options = append(options, option{id(key.ID), label})
-	}
-	return options
-}
-
 func grantPath(g grants.Status) string { return "/grants/" + id(g.ID) }
 
 // GrantRevoke asks whether to end a grant.
@@ -76,7 +64,7 @@ func GrantRevoke(f *Form, a accounts.Account, g grants.Status, keyNames map[int6
 			var templ_7745c5c3_Var3 string
 			templ_7745c5c3_Var3, templ_7745c5c3_Err = templ.JoinStringErrs(a.Name)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grants.templ`, Line: 36, Col: 34}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grants.templ`, Line: 24, Col: 34}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var3))
 			if templ_7745c5c3_Err != nil {
@@ -89,7 +77,7 @@ func GrantRevoke(f *Form, a accounts.Account, g grants.Status, keyNames map[int6
 			var templ_7745c5c3_Var4 string
 			templ_7745c5c3_Var4, templ_7745c5c3_Err = templ.JoinStringErrs(gives(g.Grant, keyNames))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grants.templ`, Line: 36, Col: 92}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `grants.templ`, Line: 24, Col: 92}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var4))
 			if templ_7745c5c3_Err != nil {

@@ -19,8 +19,8 @@ type bars struct {
 	labels        []string
 	totals        []int64
 	// before is the range before, bar by bar. It may be longer or shorter.
-	before    []int64
-	top, step int64
+	before []int64
+	axis
 }
 
 type layer struct {
@@ -61,8 +61,7 @@ func newBars(t *series.Timeline, step series.Step, noun string, of measure, befo
 			b.before, highest = append(b.before, of(&before[i].Figures)), max(highest, of(&before[i].Figures))
 		}
 	}
-	b.step = roundStep(highest)
-	b.top = (highest/b.step + 1) * b.step
+	b.axis = newAxis(highest)
 	return b
 }
 
@@ -113,8 +112,6 @@ func (b *bars) addStrands(t *series.Timeline, of measure) {
 		}
 	}
 }
-
-func (b *bars) y(n int64) float64 { return 1 - float64(max(n, 0))/float64(b.top) }
 
 func (b *bars) x(bar float64) float64 { return bar / float64(len(b.totals)) }
 
@@ -169,4 +166,11 @@ func (b *bars) detail(at int) string {
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+func (b *bars) layerNames() (names []string) {
+	for _, l := range b.layers {
+		names = append(names, l.name)
+	}
+	return names
 }

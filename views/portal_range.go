@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/client"
-	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -24,10 +23,6 @@ type Stretch struct {
 }
 
 func (s Stretch) isPeriod() bool { return s.From.IsZero() }
-
-func (s Stretch) words(zone *time.Location) string {
-	return statements.Days(s.Start, s.End, zone) + " (" + place(zone) + ")"
-}
 
 // query returns the stretch's own, without what is empty.
 func (s Stretch) query() string {

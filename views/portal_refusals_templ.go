@@ -117,7 +117,7 @@ func PortalRefusals(p Portal, r *PortalRefusalsPage) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = cardHeader("Why was I refused?", s.words(p.Zone)+" · A refused call spends nothing and is never billed.").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = cardHeader("Why was I refused?", zonedDays(s.Start, s.End, p.Zone)+" · A refused call spends nothing and is never billed.").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -402,7 +402,7 @@ func refusedParts(title string, parts []series.Part, advice func(series.Part) st
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<ul class=\"meters\">")
+		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 26, "<ul class=\"items meters\">")
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -394,15 +394,13 @@ func reconciliationCheck(check reconcile.Titled) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = reportTable(check.Title, []string{"What", "Account", "Period from"}, "Should be", "Is").Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = table(check.Title, columns("What", "Account", "Period from"), numberColumns("Should be", "Is")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var9), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			if check.Different > reconcile.MaxListed {
-				templ_7745c5c3_Err = pager(Paging{}, "The first "+Number(reconcile.MaxListed)+".").Render(ctx, templ_7745c5c3_Buffer)
-				if templ_7745c5c3_Err != nil {
-					return templ_7745c5c3_Err
-				}
+			templ_7745c5c3_Err = firstOf(len(check.Differences), int(check.Different), "difference").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
 			}
 		}
 		templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 22, "</section>")

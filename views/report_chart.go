@@ -58,14 +58,12 @@ func (b stack) total() (sum int64) {
 	return sum
 }
 
-// axis returns the value at the end of the axis, and that between grid lines.
-func (c *stacks) axis() (top, step int64) {
+func (c *stacks) axis() axis {
 	var highest int64
 	for _, b := range c.bars {
 		highest = max(highest, b.total())
 	}
-	step = roundStep(highest)
-	return (highest/step + 1) * step, step
+	return newAxis(highest)
 }
 
 func (c *stacks) segments(b stack, top int64) (all []segment) {
@@ -87,8 +85,17 @@ func (c *stacks) largest() *stacks {
 	return c
 }
 
-// labelled reports whether column i has its month below it. Four fit a phone.
-func (c *stacks) labelled(i int) bool { return (len(c.bars)-1-i)%((len(c.bars)+3)/4) == 0 }
+// middle returns where column i is, as a fraction of the plot.
+func (c *stacks) middle(i int) float64 { return (float64(i) + 0.5) / float64(len(c.bars)) }
+
+// ticks label the last column, and as many before it as fit a phone.
+func (c *stacks) ticks() (ticks []tick) {
+	const most = 4
+	for i := len(c.bars) - 1; i >= 0; i -= (len(c.bars) + most - 1) / most {
+		ticks = append(ticks, tick{c.middle(i), c.bars[i].label})
+	}
+	return ticks
+}
 
 func utilisationChart(groups []reports.PlanUse) *stacks {
 	c := &stacks{title: "Periods on each plan, by how much of the quota they used", noun: "period", legend: []level{

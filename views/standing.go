@@ -13,14 +13,6 @@ import (
 // lowShare is how much of an allowance is used before its meter warns.
 const lowShare = 0.8
 
-// state is something about an account that its reader should know.
-type state struct {
-	tone  tone
-	label string
-	// detail is empty where the label says it all.
-	detail string
-}
-
 // states returns how an account stands, the most pressing first. It is never
 // empty. What it says of limits is what Today does, in the same words.
 func states(s billing.Standing, concerns []insight.Concern, now time.Time) []state {
@@ -89,14 +81,6 @@ func meterTone(a *billing.Allowance) tone {
 	default:
 		return info
 	}
-}
-
-// amount writes what is owed. An account that has never had a price owes nothing.
-func amount(number, code string) string {
-	if code == "" {
-		return "–"
-	}
-	return price(number, code)
 }
 
 // refusal is one reason's count in the period and in about the last hour.

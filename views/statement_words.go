@@ -3,14 +3,9 @@ package views
 import (
 	"fmt"
 	"math/big"
-	"net/url"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/billing/statements"
-	"github.com/headroom/headroom/internal/period"
 )
 
 // StatementsPath is the address of the statements in the console.
@@ -18,46 +13,6 @@ const StatementsPath = "/billing/statements"
 
 // AdjustmentsPath is the address of an account's adjustments in the console, or of all for no slug.
 func AdjustmentsPath(slug string) string { return withQuery(toAdjustments.Href, "account", slug) }
-
-// withQuery adds to a path those pairs of name and value that have a value.
-func withQuery(path string, pairs ...string) string {
-	query := url.Values{}
-	for pair := range slices.Chunk(pairs, 2) {
-		if pair[1] != "" {
-			query.Set(pair[0], pair[1])
-		}
-	}
-	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
-}
-
-// zoneOf returns the zone that a record names.
-func zoneOf(name string) *time.Location {
-	if zone, err := period.LoadZone(name); err == nil {
-		return zone
-	}
-	return time.UTC
-}
-
-// billingMonth writes 2027-03 as March 2027, and leaves alone what is no month.
-func billingMonth(month string) string {
-	if t, err := time.Parse(billing.MonthLayout, month); err == nil {
-		return t.Format("January 2006")
-	}
-	return month
-}
-
-// recentMonths offers the last two years, and whatever month the address names.
-func recentMonths(now time.Time, chosen, prefix string, first ...option) []option {
-	options := first
-	for back := range 25 {
-		month := time.Date(now.Year(), now.Month()-time.Month(back), 1, 0, 0, 0, 0, time.UTC).Format(billing.MonthLayout)
-		options = append(options, option{month, prefix + billingMonth(month)})
-	}
-	if !slices.ContainsFunc(options, func(o option) bool { return o.Value == chosen }) {
-		options = append(options, option{chosen, prefix + billingMonth(chosen)})
-	}
-	return options
-}
 
 // lineQuantity says what a line's price is multiplied by.
 func lineQuantity(l statements.Line) string {

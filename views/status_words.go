@@ -16,10 +16,7 @@ const (
 	slowQueue  = 5 * time.Minute
 )
 
-var nodeStates = map[status.State]struct {
-	tone           tone
-	label, meaning string
-}{
+var nodeStates = map[status.State]state{
 	status.Healthy:  {good, "Healthy", ""},
 	status.Lagging:  {warn, "Lagging", "slow to write usage to Postgres. Totals are late, and nothing is lost"},
 	status.Degraded: {bad, "Degraded", "without Redis. Calls are decided by each node alone, or refused in closed mode"},
@@ -43,7 +40,7 @@ func troubles(s status.Status) (found []trouble) {
 		}
 	}
 	for _, state := range []status.State{status.Degraded, status.Lagging, status.Silent} {
-		add(nodes[state] > 0, nodeStates[state].tone, "%s %s.", count(nodes[state], "node"), nodeStates[state].meaning)
+		add(nodes[state] > 0, nodeStates[state].tone, "%s %s.", count(nodes[state], "node"), nodeStates[state].detail)
 	}
 	add(s.StatementsFailing > 0, bad, "Statements can't be frozen for %s. The log has the cause.", count(s.StatementsFailing, "account"))
 	add(s.RollupLagSeconds > slowRollup.Seconds(), warn, "Charts and breakdowns are %s behind. Totals are not affected.", elapsed(s.RollupLagSeconds))
@@ -52,20 +49,6 @@ func troubles(s status.Status) (found []trouble) {
 	add(s.FailingDeliveries.Email > 0, warn, "%s could not be sent.", count(s.FailingDeliveries.Email, "email"))
 	add(s.FailingDeliveries.CompanyWebhooks > 0, warn, "%s could not be sent to your own webhooks.", count(s.FailingDeliveries.CompanyWebhooks, "event"))
 	return found
-}
-
-// elapsed writes a number of seconds as exactly as an operator needs it.
-func elapsed(seconds float64) string {
-	switch {
-	case seconds == 0:
-		return "0\u00a0s"
-	case seconds < 10:
-		return fmt.Sprintf("%.1f\u00a0s", seconds)
-	case seconds < 120:
-		return fmt.Sprintf("%.0f\u00a0s", seconds)
-	default:
-		return remaining(time.Duration(seconds * float64(time.Second)))
-	}
 }
 
 func nodeKind(n status.Node) string {

@@ -29,7 +29,7 @@ func concernWords(c insight.Concern, now time.Time) (matter, figures string) {
 	case insight.OutOfUnits:
 		return "Refused until " + When(*c.At, zone), count(o.RefusedByReason[client.QuotaExceeded], "call") + " refused so far"
 	case insight.Throttled:
-		return count(c.Refusal.Refused, "call") + " refused by “" + c.Refusal.Limit + "”", "In about the last hour; the latest was " + remaining(now.Sub(*c.At)) + " ago"
+		return count(c.Refusal.Refused, "call") + " refused by “" + c.Refusal.Limit + "”", "In about the last hour; the latest was " + ago(*c.At, now)
 	case insight.RunningOut:
 		return runningOutWords(c, zone)
 	case insight.RequestWaiting:
@@ -37,7 +37,7 @@ func concernWords(c insight.Concern, now time.Time) (matter, figures string) {
 		if c.Request.Cause == grants.PartnerAsked {
 			asked = "The partner asked "
 		}
-		return asked + remaining(now.Sub(*c.At)) + " ago: “" + c.Request.Reason + "”", sentence(requestWords(*c.Request))
+		return asked + ago(*c.At, now) + ": “" + c.Request.Reason + "”", sentence(requestWords(*c.Request))
 	case insight.GrantEnding:
 		shared := *c.Grant
 		shared.KeyID = nil
@@ -76,9 +76,9 @@ func nextAction(c insight.Concern, actor access.Actor) link {
 	path := AccountPath(c.Account)
 	switch {
 	case c.Kind == insight.RequestWaiting && needsReview(c.Request, actor):
-		return link{"Review", "/approvals/" + id(c.Request.ID)}
+		return link{"Review", requestPath(*c.Request)}
 	case c.Kind == insight.RequestWaiting:
-		return link{"See request", "/approvals/" + id(c.Request.ID)}
+		return link{"See request", requestPath(*c.Request)}
 	case c.Kind == insight.InOverage:
 		return link{"Compare plans", path + "/what-if"}
 	case c.Kind == insight.UsageJumped || !actor.Can(access.ManageAccounts):

@@ -30,7 +30,7 @@ func TestGrantIsSaidBackAndCanBeRevoked(t *testing.T) {
 
 	assert.Contains(t, page.text(), "Acme gets bursts of up to 1,500 units (refilling at 2.5 a second) above the short rate limits, "+
 		"and 1,000,000 extra units, from now until 12 Mar 2027, 18:00 (Berlin).")
-	assert.Contains(t, page.text(), "Price: $1,250.00.")
+	assert.Contains(t, page.text(), "The price is $1,250.00. 0 burst units used")
 	assert.Contains(t, page.text(), "0 of 1,000,000 extra units used · served 0 calls · “launch” · by Test admin")
 	assert.Equal(t, time.Date(2027, 3, 12, 17, 0, 0, 0, time.UTC), *s.grants()[0].EndsAt)
 

@@ -46,7 +46,7 @@ func TestReportsAndFailedExportsOnThePages(t *testing.T) {
 	assert.Contains(t, finance.get("/billing/reports/overage").text(), "March 2027 USD 1 25")
 	refused := finance.get("/billing/reports/overage?from=2027-03&to=2027-01")
 	assert.Equal(t, http.StatusUnprocessableEntity, refused.Code)
-	assert.Equal(t, "From must not be after the last month, 2027-01.", refused.problem("from"))
+	assert.Equal(t, "First month must not be after the last month, 2027-01.", refused.problem("from"))
 	assert.Contains(t, finance.get("/billing/reports/overage?search=nobody").text(), "Nothing to report")
 	assert.Equal(t, http.StatusUnprocessableEntity, finance.get("/billing/reports/overage.xlsx?plan=none").Code)
 

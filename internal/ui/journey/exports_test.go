@@ -22,7 +22,7 @@ func TestFinanceReportsReconcilesAndSendsAMonth(t *testing.T) {
 	become(t, node, b, person("billing"))
 
 	b.open("/billing/reports/overage")
-	b.choose("From", "January 2027")
+	b.choose("First month", "January 2027")
 	b.press("Show")
 	assert.Contains(t, b.text(), "$6.00")
 	assert.Contains(t, b.download("Download CSV").Body, ",3,USD,6.00\n")

@@ -26,7 +26,7 @@ func TestShapingEndpointCosts(t *testing.T) {
 	b.press("Edit the 2 found")
 	b.fill("Cost in units", "3")
 	b.press("Change 2 endpoints")
-	assert.Equal(t, "\uFEFFmethod,path,cost,public\nGET,/orders,3,false\nPOST,/orders,3,false\n", b.download("Export CSV").Body)
+	assert.Equal(t, "\uFEFFmethod,path,cost,public\nGET,/orders,3,false\nPOST,/orders,3,false\n", b.download("Download CSV").Body)
 
 	b.fill("URL to try", "https://api.example.com/docs/../reports")
 	b.press("Show cost")

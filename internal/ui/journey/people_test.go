@@ -32,12 +32,13 @@ func TestFirstStepsEndInAMeteredCallThatSearchAndAuditFind(t *testing.T) {
 
 	b.fill("Find an account, person or key", line[2])
 	b.load(chromedp.Submit(labelled("Find an account, person or key")))
-	assert.Contains(t, b.text(), "First call, of Acme")
+	b.press("First call, of Acme")
+	assert.Contains(t, b.text(), "All keys share the account's quota.")
 
 	b.press("Settings")
 	b.press("Audit log")
 	b.choose("Person", "Test admin")
-	b.press("Filter")
+	b.press("Show")
 	assert.Contains(t, b.text(), "Key created “First call”")
 	assert.Contains(t, b.download("Download CSV").Body, "key.create")
 }

@@ -116,3 +116,22 @@ func TestAPartnerFromInvitationThroughA429ToABurst(t *testing.T) {
 	admin.press("View as partner")
 	assert.Contains(t, admin.text(), "Viewing as a partner")
 }
+
+func TestAPartnerChoosesTheKeyToMeter(t *testing.T) {
+	t.Parallel()
+	node, b := start(t)
+	node.Put(t, "/plans/pro", `{"name":"Pro","limits":[{"name":"each","limit":5,"window_seconds":60,"scope":"key"}]}`)
+	node.Put(t, "/accounts/acme", `{"name":"Acme","plan":"pro"}`)
+	node.Post(t, "/accounts/acme/keys", `{"name":"production"}`)
+	staging := node.Post(t, "/accounts/acme/keys", `{"name":"staging"}`)
+	become(t, node, b, person("partner", "acme"))
+
+	for _, name := range []string{"production", "staging"} {
+		b.choose("Key to meter", name)
+		b.press("Show")
+		assert.Contains(t, b.text(), "for the key “"+name+"” 5 left of 5")
+	}
+	assert.Equal(t, "meters", evaluate[string](b, `document.querySelector(":target").id`))
+	require.Equal(t, http.StatusOK, node.Ping(t, staging.Secret).Status)
+	b.await("for the key “staging” 4 left of 5")
+}
