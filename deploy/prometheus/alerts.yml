@@ -92,6 +92,13 @@ groups:
         annotations:
           summary: "The statements of {{ $value }} accounts cannot be frozen."
           runbook: docs/runbook.md#headroomstatementsfailing
+      - alert: HeadroomReconciliationDiffers
+        expr: max(headroom_reconciliation_differences) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The last reconciliation found {{ $value }} differences."
+          runbook: docs/runbook.md#headroomreconciliationdiffers
       - alert: HeadroomQueueStalled
         expr: max(headroom_queue_lag_seconds) > 300
         for: 5m

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// MostNodes is the most nodes that are listed.
-	MostNodes = 1000
+	// mostNodes is the most nodes that are listed.
+	mostNodes = 1000
 	// A node is silent once it has missed several reports, and is forgotten an hour later.
 	silentAfter = 6 * reportEvery
 	forgetAfter = time.Hour
@@ -76,7 +76,7 @@ func Read(ctx context.Context, s *change.Store, actor access.Actor) (Status, err
 		return Status{}, err
 	}
 	now := s.Now()
-	rows, err := store.New(s.DB(ctx)).NodeList(ctx, store.NodeListParams{SilentBefore: now.Add(-silentAfter), Most: MostNodes})
+	rows, err := store.New(s.DB(ctx)).NodeList(ctx, store.NodeListParams{SilentBefore: now.Add(-silentAfter), Most: mostNodes})
 	if err != nil {
 		return Status{}, fmt.Errorf("list nodes: %w", err)
 	}

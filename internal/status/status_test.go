@@ -128,6 +128,8 @@ func TestWorkThatIsBehindIsCountedAndAbsentWithoutPostgres(t *testing.T) {
 		`INSERT INTO river_job (kind, args, max_attempts, state, errors, scheduled_at) VALUES
 			('k', '{}', 5, 'available', NULL, $1::timestamptz - interval '7 s'), ('k', '{}', 5, 'available', NULL, $1),
 			('k', '{}', 5, 'retryable', ARRAY['{}'::jsonb], $1 + interval '1 h')`,
+		`INSERT INTO reconciliations (requested_at, finished_at, result) VALUES
+			($1, $1, '{"counters": {"different": 1}, "breakdowns": {"different": 2}, "statements": {"different": 4}}'), ($1, NULL, NULL)`,
 		`INSERT INTO alert_events (type, key, data, raised_at) VALUES ('t', 'k', '{}', $1)`,
 		`INSERT INTO webhooks (url, description, events, enabled, secret, created_at) VALUES ('', '', '{}', true, '', $1)`,
 		`INSERT INTO alert_deliveries (event_id, webhook_id, account_id, state, attempts, created_at, attempted_at) VALUES
@@ -140,9 +142,20 @@ func TestWorkThatIsBehindIsCountedAndAbsentWithoutPostgres(t *testing.T) {
 	assert.Equal(t, map[string]float64{
 		"headroom_postgres_up": 1, "headroom_policy_latest_version": float64(read(t, s).PolicyVersion),
 		"headroom_rollup_lag_seconds": 90, "headroom_rollup_corrupt_rows": 1, "headroom_statements_due": 1, "headroom_statements_failing": 1,
-		"headroom_queue_jobs waiting": 2, "headroom_queue_jobs retrying": 1, "headroom_queue_lag_seconds": 7,
+		"headroom_queue_jobs waiting": 2, "headroom_queue_jobs retrying": 1, "headroom_queue_lag_seconds": 7, "headroom_reconciliation_differences": 7,
 		"headroom_deliveries_failing email": 0, "headroom_deliveries_failing company_webhook": 1, "headroom_deliveries_failing partner_webhook": 2,
 	}, scrape(t, status.WorkCollector(s)))
+
+	for _, statement := range []string{
+		`INSERT INTO alert_events (type, key, data, raised_at) VALUES ('t', 'other', '{}', $1)`,
+		`INSERT INTO alert_deliveries (event_id, webhook_id, manual, state, outcome, attempts, created_at, attempted_at) VALUES
+			(1, 1, true, 'delivered', 'accepted', 1, $1, $1),
+			(2, 1, false, 'failed', 'refused', 10, $1, $1), (2, 1, true, 'failed', 'refused', 1, $1, $1), (2, 1, false, 'failed', 'withdrawn', 1, $1, $1)`,
+	} {
+		_, err := s.Pool.Exec(t.Context(), statement, s.Now())
+		require.NoError(t, err, statement)
+	}
+	assert.Equal(t, status.Failures{CompanyWebhooks: 1}, read(t, s).FailingDeliveries, "only the event whose redelivery failed too")
 
 	s.Pool.Close()
 	assert.Equal(t, map[string]float64{"headroom_postgres_up": 0}, scrape(t, status.WorkCollector(s)))

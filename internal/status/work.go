@@ -16,10 +16,11 @@ type Work struct {
 	CorruptDetails    int64    `json:"corrupt_details" doc:"Rows of detail that could not be read. Totals do not depend on them."`
 	StatementsDue     int64    `json:"statements_due" doc:"Accounts that wait to be looked at for a statement."`
 	StatementsFailing int64    `json:"statements_failing" doc:"Accounts whose statement could not be frozen."`
+	Differences       int64    `json:"reconciliation_differences" doc:"What the last reconciliation found."`
 	JobsWaiting       int64    `json:"jobs_waiting" doc:"Queued jobs that are due and have not started."`
 	JobsRetrying      int64    `json:"jobs_retrying" doc:"Queued jobs that failed and will be tried again."`
 	QueueLagSeconds   float64  `json:"queue_lag_seconds" doc:"How long the oldest waiting job has been due."`
-	FailingDeliveries Failures `json:"failing_deliveries" doc:"Alerts whose last attempt, in the past 24 hours, failed."`
+	FailingDeliveries Failures `json:"failing_deliveries" doc:"Alerts whose last attempt, in the past 24 hours, failed, and that have not been redelivered."`
 }
 
 // Failures counts deliveries by where they were to go.
@@ -44,7 +45,7 @@ func readWork(ctx context.Context, db change.DB, now time.Time) (Work, error) {
 	}
 	work := Work{
 		PolicyVersion: row.PolicyVersion, RollupLagSeconds: max(0, now.Sub(row.OldestDetail).Seconds()), CorruptDetails: row.CorruptDetails,
-		StatementsDue: row.StatementsDue, StatementsFailing: row.StatementsFailing,
+		StatementsDue: row.StatementsDue, StatementsFailing: row.StatementsFailing, Differences: row.Differences,
 		FailingDeliveries: Failures{Email: row.Email, CompanyWebhooks: row.CompanyWebhooks, PartnerWebhooks: row.PartnerWebhooks},
 	}
 	var oldestJob time.Time

@@ -20,7 +20,7 @@ const (
 var (
 	postgresUp = prometheus.NewDesc("headroom_postgres_up", "1 if Postgres answered this scrape, and else 0.", nil, nil)
 	deliveries = prometheus.NewDesc("headroom_deliveries_failing",
-		"Alerts whose last attempt, in the past 24 hours, failed.", []string{"channel"}, nil)
+		"Alerts whose last attempt, in the past 24 hours, failed, and that have not been redelivered.", []string{"channel"}, nil)
 	jobs = prometheus.NewDesc("headroom_queue_jobs", "Queued jobs that are due (waiting) or have failed (retrying).", []string{"state"}, nil)
 
 	latestPolicy = prometheus.NewDesc("headroom_policy_latest_version", "The policy version of the last change.", nil, nil)
@@ -28,6 +28,7 @@ var (
 	corrupt      = prometheus.NewDesc("headroom_rollup_corrupt_rows", "Rows of detail that could not be read.", nil, nil)
 	due          = prometheus.NewDesc("headroom_statements_due", "Accounts that wait to be looked at for a statement.", nil, nil)
 	failing      = prometheus.NewDesc("headroom_statements_failing", "Accounts whose statement could not be frozen.", nil, nil)
+	differences  = prometheus.NewDesc("headroom_reconciliation_differences", "Differences that the last reconciliation found.", nil, nil)
 	queueLag     = prometheus.NewDesc("headroom_queue_lag_seconds", "How long the oldest waiting job has been due.", nil, nil)
 )
 
@@ -44,7 +45,7 @@ type workCollector struct {
 func WorkCollector(s *change.Store) prometheus.Collector { return &workCollector{store: s} }
 
 func (*workCollector) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{postgresUp, deliveries, jobs, latestPolicy, rollupLag, corrupt, due, failing, queueLag} {
+	for _, desc := range []*prometheus.Desc{postgresUp, deliveries, jobs, latestPolicy, rollupLag, corrupt, due, failing, differences, queueLag} {
 		out <- desc
 	}
 }
@@ -64,6 +65,7 @@ func (c *workCollector) Collect(out chan<- prometheus.Metric) {
 	gauge(corrupt, float64(w.CorruptDetails))
 	gauge(due, float64(w.StatementsDue))
 	gauge(failing, float64(w.StatementsFailing))
+	gauge(differences, float64(w.Differences))
 	gauge(queueLag, w.QueueLagSeconds)
 	gauge(jobs, float64(w.JobsWaiting), "waiting")
 	gauge(jobs, float64(w.JobsRetrying), "retrying")

@@ -19,6 +19,8 @@ import (
 const (
 	// looks is how often a counter that differs is read again.
 	looks = 15
+	// mostWatched is about how many counters that differ are held in memory.
+	mostWatched = 5000
 	// probesAtOnce lets reads share Redis's batches, without crowding out calls.
 	probesAtOnce = 32
 	// longestPeriod outlasts one that bridges a change of anchor.
@@ -43,17 +45,35 @@ type watch struct {
 func (w watch) met() bool { return w.redis.low <= w.ledger.high && w.ledger.low <= w.redis.high }
 
 func (s *Service) checkCounters(ctx context.Context, check *Check) error {
-	now := s.store.Now()
-	probes, err := s.queries(ctx).ProbeList(ctx, store.ProbeListParams{Recent: now.Add(-longestPeriod).Unix(), Now: now})
-	if err != nil {
-		return fmt.Errorf("list active accounts: %w", err)
-	}
-	apart, err := s.look(ctx, probes)
+	apart := map[usage.Counter]watch{}
+	err := s.eachBatch(ctx, func(ids []int64) error {
+		now := s.store.Now()
+		probes, err := s.queries(ctx).ProbeList(ctx, store.ProbeListParams{
+			Accounts: ids, Recent: now.Add(-longestPeriod).Unix(), Now: now, Included: int16(usage.Included), KeyCap: int16(usage.KeyCap),
+		})
+		if err != nil {
+			return fmt.Errorf("list active accounts: %w", err)
+		}
+		seen, err := s.look(ctx, probes)
+		if err != nil {
+			return err
+		}
+		check.Compared += int64(len(seen))
+		maps.DeleteFunc(seen, func(_ usage.Counter, w watch) bool { return w.met() })
+		if maps.Copy(apart, seen); len(apart) < mostWatched {
+			return nil
+		}
+		return s.judge(ctx, apart, check)
+	})
 	if err != nil {
 		return err
 	}
-	check.Compared = int64(len(apart))
-	maps.DeleteFunc(apart, func(_ usage.Counter, w watch) bool { return w.met() })
+	return s.judge(ctx, apart, check)
+}
+
+// judge watches counters, names those that stay apart, and forgets them all.
+func (s *Service) judge(ctx context.Context, apart map[usage.Counter]watch, check *Check) error {
+	defer clear(apart)
 	for i := 0; i < looks && len(apart) > 0; i++ {
 		select {
 		case <-ctx.Done():

@@ -4,6 +4,14 @@ INSERT INTO reconciliations AS r (requested_at) VALUES (@now)
 ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE SET requested_at = r.requested_at
 RETURNING *;
 
+-- name: RunRequestUnlessRecent :exec
+INSERT INTO reconciliations (requested_at)
+SELECT @now::timestamptz WHERE NOT EXISTS (SELECT FROM reconciliations WHERE finished_at IS NULL OR finished_at > @since::timestamptz)
+ON CONFLICT DO NOTHING;
+
+-- name: RunRenew :exec
+UPDATE reconciliations SET started_at = @now::timestamptz WHERE finished_at IS NULL AND started_at < @before::timestamptz;
+
 -- name: RunClaim :one
 UPDATE reconciliations SET started_at = @now::timestamptz
 WHERE finished_at IS NULL AND (started_at IS NULL OR started_at < @abandoned_before::timestamptz)
@@ -28,15 +36,16 @@ DELETE FROM reconciliations WHERE finished_at < @before::timestamptz;
 -- name: AccountListAfter :many
 SELECT id FROM accounts WHERE id > @after ORDER BY id LIMIT @most;
 
--- Kinds are those of usage.Kind. A key is listed if it has counters of its own.
+-- A key is listed if it has counters of its own.
 -- name: ProbeList :many
-SELECT u.account_id, 0::bigint AS key_id, false AS capped FROM usage_activity u JOIN accounts a ON a.id = u.account_id
+SELECT u.account_id, 0::bigint AS key_id, false AS capped FROM usage_activity u WHERE u.account_id = ANY (@accounts::bigint[])
 UNION
-SELECT c.account_id, CASE WHEN c.kind = 5 THEN c.ref ELSE 0 END, c.kind = 5
-FROM usage_counters c JOIN accounts a ON a.id = c.account_id WHERE c.period >= @recent AND c.kind IN (1, 5)
+SELECT c.account_id, CASE WHEN c.kind = @key_cap THEN c.ref ELSE 0 END, c.kind = @key_cap
+FROM usage_counters c WHERE c.account_id = ANY (@accounts::bigint[]) AND c.period >= @recent AND (c.kind = @included OR c.kind = @key_cap)
 UNION
 SELECT g.account_id, g.key_id, false FROM grants g
-WHERE g.key_id IS NOT NULL AND g.revoked_at IS NULL AND g.spent_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz);
+WHERE g.account_id = ANY (@accounts::bigint[]) AND g.key_id IS NOT NULL AND g.revoked_at IS NULL AND g.spent_at IS NULL
+  AND (g.ends_at IS NULL OR g.ends_at > @now::timestamptz);
 
 -- name: PeriodList :many
 SELECT DISTINCT account_id, period FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND period <> 0;
@@ -68,7 +77,7 @@ FROM (
     UNION ALL
     SELECT c.account_id, c.period, 0, 0, 0, 0, 0, 0, 0, 0
     FROM usage_counters c JOIN statement_schedule n ON n.account_id = c.account_id
-    WHERE c.account_id = ANY (@accounts::bigint[]) AND c.kind = 1
+    WHERE c.account_id = ANY (@accounts::bigint[]) AND c.kind = @included
       AND (c.period < extract(epoch FROM n.period_start) OR (n.period_start IS NULL AND n.due_at IS NULL))
 ) x
 GROUP BY x.account_id, x.period ORDER BY x.account_id, x.period;

@@ -201,3 +201,19 @@ func TestUsageInFlightRaisesNoAlarm(t *testing.T) {
 		require.Empty(t, named(r))
 	}
 }
+
+func TestARunStartsByItselfOnceADay(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	after := func(wait time.Duration) *Run {
+		f.clock.Advance(wait)
+		require.NoError(t, f.RunRequested(ctx))
+		return must(f.Latest(ctx, admin)).Finished
+	}
+	assert.Nil(t, after(0), "a node that has just started asks for none")
+	f.scheduleFrom = time.Time{}
+	first := after(0)
+	assert.True(t, *first.Agrees)
+	assert.Equal(t, first.ID, after(23*time.Hour).ID)
+	assert.NotEqual(t, first.ID, after(2*time.Hour).ID)
+}

@@ -17,8 +17,11 @@ import (
 )
 
 const (
-	// MaxDuration bounds a run on a node. After it, another node takes the run over.
+	// MaxDuration is how long a run may make no progress before another node takes it over.
 	MaxDuration = 30 * time.Minute
+	// A run starts by itself once the last is runEvery old, on a node that has been up for quietStart.
+	runEvery    = 24 * time.Hour
+	quietStart  = time.Hour
 	keptFor     = 90 * 24 * time.Hour
 	saveTimeout = 5 * time.Second
 )
@@ -110,10 +113,15 @@ func (s *Service) Now(ctx context.Context, actor access.Actor) (Result, error) {
 	})
 }
 
-// RunRequested carries out the run that was asked for, if there is one. Any
-// number of nodes may call it at once.
+// RunRequested carries out the run that was asked for, or the daily one, if
+// there is one. Any number of nodes may call it at once.
 func (s *Service) RunRequested(ctx context.Context) error {
 	now := s.store.Now()
+	if time.Now().After(s.scheduleFrom) {
+		if err := s.queries(ctx).RunRequestUnlessRecent(ctx, store.RunRequestUnlessRecentParams{Now: now, Since: now.Add(-runEvery)}); err != nil {
+			return fmt.Errorf("schedule a reconciliation: %w", err)
+		}
+	}
 	id, err := s.queries(ctx).RunClaim(ctx, store.RunClaimParams{Now: now, AbandonedBefore: now.Add(-MaxDuration)})
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
@@ -123,6 +131,12 @@ func (s *Service) RunRequested(ctx context.Context) error {
 	return s.save(ctx, new(s.reconcile(ctx)), func(ctx context.Context, encoded []byte) error {
 		return s.queries(ctx).RunFinish(ctx, store.RunFinishParams{ID: id, Now: s.store.Now(), Result: encoded})
 	})
+}
+
+// renewClaim keeps other nodes from taking over a run that is only slow.
+func (s *Service) renewClaim(ctx context.Context) error {
+	now := s.store.Now()
+	return s.queries(ctx).RunRenew(ctx, store.RunRenewParams{Now: now, Before: now.Add(-time.Minute)})
 }
 
 // save also keeps the result of a run that was cut short, which says so.

@@ -42,7 +42,7 @@ func (s *Service) checkStatements(ctx context.Context, check *Check) error {
 
 // checkStated prices each stated period again from the ledger.
 func (s *Service) checkStated(ctx context.Context, check *Check, ids []int64) error {
-	stated, err := s.queries(ctx).StatedList(ctx, ids)
+	stated, err := s.queries(ctx).StatedList(ctx, store.StatedListParams{Accounts: ids, Included: int16(usage.Included)})
 	if err != nil {
 		return fmt.Errorf("sum what was stated: %w", err)
 	}

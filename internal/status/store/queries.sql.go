@@ -109,12 +109,20 @@ SELECT (SELECT policy_version FROM install)::bigint AS policy_version,
        (SELECT count(*) FROM usage_details_corrupt) AS corrupt_details,
        (SELECT count(*) FROM statement_schedule WHERE due_at <= $1::timestamptz) AS statements_due,
        (SELECT count(*) FROM statement_schedule WHERE failed_at IS NOT NULL) AS statements_failing,
+       coalesce((SELECT (r.result #>> '{counters,different}')::bigint + (r.result #>> '{breakdowns,different}')::bigint
+                        + (r.result #>> '{statements,different}')::bigint
+                 FROM reconciliations r WHERE r.finished_at IS NOT NULL ORDER BY r.finished_at DESC, r.id DESC LIMIT 1), 0)::bigint AS differences,
        d.email, d.company_webhooks, d.partner_webhooks
 FROM (
     SELECT count(*) FILTER (WHERE webhook_id IS NULL) AS email,
            count(*) FILTER (WHERE webhook_id IS NOT NULL AND account_id IS NULL) AS company_webhooks,
            count(*) FILTER (WHERE webhook_id IS NOT NULL AND account_id IS NOT NULL) AS partner_webhooks
-    FROM alert_deliveries WHERE state <> 'delivered' AND NOT manual AND attempts > 0 AND attempted_at > $2::timestamptz
+    FROM alert_deliveries f
+    WHERE f.state <> 'delivered' AND NOT f.manual AND f.attempts > 0 AND f.attempted_at > $2::timestamptz
+      AND f.outcome NOT IN ('withdrawn', 'not_sent') AND NOT EXISTS (
+        SELECT FROM alert_deliveries again
+        WHERE again.event_id = f.event_id AND again.manual AND again.state = 'delivered'
+          AND (again.webhook_id = f.webhook_id OR again.user_id = f.user_id))
 ) d
 `
 
@@ -129,11 +137,13 @@ type WorkReadRow struct {
 	CorruptDetails    int64
 	StatementsDue     int64
 	StatementsFailing int64
+	Differences       int64
 	Email             int64
 	CompanyWebhooks   int64
 	PartnerWebhooks   int64
 }
 
+// A delivery has stopped failing once it was made by hand, or had nobody left to go to.
 func (q *Queries) WorkRead(ctx context.Context, arg WorkReadParams) (WorkReadRow, error) {
 	row := q.db.QueryRow(ctx, workRead, arg.Now, arg.FailedSince)
 	var i WorkReadRow
@@ -143,6 +153,7 @@ func (q *Queries) WorkRead(ctx context.Context, arg WorkReadParams) (WorkReadRow
 		&i.CorruptDetails,
 		&i.StatementsDue,
 		&i.StatementsFailing,
+		&i.Differences,
 		&i.Email,
 		&i.CompanyWebhooks,
 		&i.PartnerWebhooks,

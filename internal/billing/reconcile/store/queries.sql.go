@@ -198,18 +198,22 @@ func (q *Queries) PeriodList(ctx context.Context, accounts []int64) ([]PeriodLis
 }
 
 const probeList = `-- name: ProbeList :many
-SELECT u.account_id, 0::bigint AS key_id, false AS capped FROM usage_activity u JOIN accounts a ON a.id = u.account_id
+SELECT u.account_id, 0::bigint AS key_id, false AS capped FROM usage_activity u WHERE u.account_id = ANY ($1::bigint[])
 UNION
-SELECT c.account_id, CASE WHEN c.kind = 5 THEN c.ref ELSE 0 END, c.kind = 5
-FROM usage_counters c JOIN accounts a ON a.id = c.account_id WHERE c.period >= $1 AND c.kind IN (1, 5)
+SELECT c.account_id, CASE WHEN c.kind = $2 THEN c.ref ELSE 0 END, c.kind = $2
+FROM usage_counters c WHERE c.account_id = ANY ($1::bigint[]) AND c.period >= $3 AND (c.kind = $4 OR c.kind = $2)
 UNION
 SELECT g.account_id, g.key_id, false FROM grants g
-WHERE g.key_id IS NOT NULL AND g.revoked_at IS NULL AND g.spent_at IS NULL AND (g.ends_at IS NULL OR g.ends_at > $2::timestamptz)
+WHERE g.account_id = ANY ($1::bigint[]) AND g.key_id IS NOT NULL AND g.revoked_at IS NULL AND g.spent_at IS NULL
+  AND (g.ends_at IS NULL OR g.ends_at > $5::timestamptz)
 `
 
 type ProbeListParams struct {
-	Recent int64
-	Now    time.Time
+	Accounts []int64
+	KeyCap   int16
+	Recent   int64
+	Included int16
+	Now      time.Time
 }
 
 type ProbeListRow struct {
@@ -218,9 +222,15 @@ type ProbeListRow struct {
 	Capped    bool
 }
 
-// Kinds are those of usage.Kind. A key is listed if it has counters of its own.
+// A key is listed if it has counters of its own.
 func (q *Queries) ProbeList(ctx context.Context, arg ProbeListParams) ([]ProbeListRow, error) {
-	rows, err := q.db.Query(ctx, probeList, arg.Recent, arg.Now)
+	rows, err := q.db.Query(ctx, probeList,
+		arg.Accounts,
+		arg.KeyCap,
+		arg.Recent,
+		arg.Included,
+		arg.Now,
+	)
 	if err != nil {
 		return nil, err
 	}
@@ -344,6 +354,20 @@ func (q *Queries) RunListLatest(ctx context.Context) ([]Reconciliation, error) {
 	return items, nil
 }
 
+const runRenew = `-- name: RunRenew :exec
+UPDATE reconciliations SET started_at = $1::timestamptz WHERE finished_at IS NULL AND started_at < $2::timestamptz
+`
+
+type RunRenewParams struct {
+	Now    time.Time
+	Before time.Time
+}
+
+func (q *Queries) RunRenew(ctx context.Context, arg RunRenewParams) error {
+	_, err := q.db.Exec(ctx, runRenew, arg.Now, arg.Before)
+	return err
+}
+
 const runRequest = `-- name: RunRequest :one
 INSERT INTO reconciliations AS r (requested_at) VALUES ($1)
 ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE SET requested_at = r.requested_at
@@ -362,6 +386,22 @@ func (q *Queries) RunRequest(ctx context.Context, now time.Time) (Reconciliation
 		&i.Result,
 	)
 	return i, err
+}
+
+const runRequestUnlessRecent = `-- name: RunRequestUnlessRecent :exec
+INSERT INTO reconciliations (requested_at)
+SELECT $1::timestamptz WHERE NOT EXISTS (SELECT FROM reconciliations WHERE finished_at IS NULL OR finished_at > $2::timestamptz)
+ON CONFLICT DO NOTHING
+`
+
+type RunRequestUnlessRecentParams struct {
+	Now   time.Time
+	Since time.Time
+}
+
+func (q *Queries) RunRequestUnlessRecent(ctx context.Context, arg RunRequestUnlessRecentParams) error {
+	_, err := q.db.Exec(ctx, runRequestUnlessRecent, arg.Now, arg.Since)
+	return err
 }
 
 const scheduleList = `-- name: ScheduleList :many
@@ -420,11 +460,16 @@ FROM (
     UNION ALL
     SELECT c.account_id, c.period, 0, 0, 0, 0, 0, 0, 0, 0
     FROM usage_counters c JOIN statement_schedule n ON n.account_id = c.account_id
-    WHERE c.account_id = ANY ($1::bigint[]) AND c.kind = 1
+    WHERE c.account_id = ANY ($1::bigint[]) AND c.kind = $2
       AND (c.period < extract(epoch FROM n.period_start) OR (n.period_start IS NULL AND n.due_at IS NULL))
 ) x
 GROUP BY x.account_id, x.period ORDER BY x.account_id, x.period
 `
+
+type StatedListParams struct {
+	Accounts []int64
+	Included int16
+}
 
 type StatedListRow struct {
 	AccountID     int64
@@ -442,8 +487,8 @@ type StatedListRow struct {
 
 // All that was stated of each period that should have been. A period with a hint
 // has late usage that is about to be.
-func (q *Queries) StatedList(ctx context.Context, accounts []int64) ([]StatedListRow, error) {
-	rows, err := q.db.Query(ctx, statedList, accounts)
+func (q *Queries) StatedList(ctx context.Context, arg StatedListParams) ([]StatedListRow, error) {
+	rows, err := q.db.Query(ctx, statedList, arg.Accounts, arg.Included)
 	if err != nil {
 		return nil, err
 	}
