@@ -108,6 +108,6 @@ func (s *Service) edit(ctx context.Context, actor access.Actor, owner, id int64,
 
 func (s *Service) audited(row *store.Webhook) *Webhook {
 	w := s.shown(row)
-	w.URL = origin(w.URL)
+	w.Conceal()
 	return &w
 }

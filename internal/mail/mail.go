@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	// ErrOff is the answer of a node without an SMTP server.
-	ErrOff = errors.New("mail is off: set HEADROOM_SMTP_URL on every node")
+	// errOff is the answer of a node without an SMTP server.
+	errOff = errors.New("mail is off: set HEADROOM_SMTP_URL on every node")
 	// ErrRejected means that the server will never take mail for the recipient.
 	ErrRejected = errors.New("the mail server rejected the recipient")
 )
@@ -51,7 +51,7 @@ func (letter) Lane() queue.Lane { return queue.Lane{Name: "mail", Width: 2} }
 // a change, it is sent only if that commits. Ask On first.
 func (s *Service) Queue(ctx context.Context, m Message) error {
 	if !s.On() {
-		return ErrOff
+		return errOff
 	}
 	plain, err := json.Marshal(m)
 	if err != nil {
@@ -79,7 +79,7 @@ func (s *Service) work(ctx context.Context, job queue.Job[letter]) error {
 // so it may be stored.
 func (s *Service) Send(ctx context.Context, m Message) error {
 	if !s.On() {
-		return ErrOff
+		return errOff
 	}
 	msg, err := s.compose(m)
 	if err != nil {

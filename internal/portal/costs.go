@@ -34,20 +34,15 @@ func (s *Service) Costs(ctx context.Context, actor access.Actor, account *accoun
 	if err != nil {
 		return Costs{}, err
 	}
-	overrides := make(map[int64]plans.Override, len(plan.Overrides))
-	for _, o := range plan.Overrides {
-		overrides[o.EndpointID] = o
+	// A public endpoint has no charge, and so costs nothing.
+	charges := map[int64]plans.Charge{}
+	for _, charge := range plan.Charges(catalog) {
+		charges[charge.Endpoint.ID] = charge
 	}
 	costs := Costs{DefaultCost: catalog.DefaultCost, Endpoints: []Cost{}, Plan: plan}
 	for _, e := range catalog.Matching("") {
-		o := overrides[e.ID]
-		if e.Public {
-			o = plans.Override{Cost: new(int64(0))}
-		}
-		if o.Cost != nil {
-			e.Cost = *o.Cost
-		}
-		costs.Endpoints = append(costs.Endpoints, Cost{Endpoint: e, Blocked: o.Blocked})
+		e.Cost = charges[e.ID].Cost
+		costs.Endpoints = append(costs.Endpoints, Cost{Endpoint: e, Blocked: charges[e.ID].Blocked})
 	}
 	return costs, nil
 }
