@@ -2,6 +2,7 @@ package billing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math/big"
 	"strings"
@@ -27,22 +28,27 @@ func charge(price string, quantity *big.Rat, code string) (string, error) {
 		return "", fmt.Errorf("the price %q is no decimal", price)
 	}
 	// The sum turns the "-0.00" of a tiny credit into "0.00".
-	return SumIn(code, amount.Mul(amount, quantity).FloatString(MinorDigits(code))), nil
+	return SumIn(code, amount.Mul(amount, quantity).FloatString(MinorDigits(code)))
 }
 
 // SumIn adds amounts that need no rounding, and writes the sum with exactly the
-// currency's decimals. An empty amount is zero. Amounts come from this package,
-// from numeric columns or from checked input, so any other text is a bug, and
-// panics rather than being billed as nothing.
-func SumIn(code string, amounts ...string) string {
+// currency's decimals. An empty amount is zero, and any other text that is no
+// number is an error, so that it is never billed as nothing.
+func SumIn(code string, amounts ...string) (string, error) {
 	var total, term big.Rat
 	for _, amount := range amounts {
 		if _, ok := term.SetString(cmp.Or(amount, "0")); !ok {
-			panic(fmt.Sprintf("billing: the amount %q is no decimal", amount))
+			return "", fmt.Errorf("the amount %q is no decimal", amount)
 		}
 		total.Add(&total, &term)
 	}
-	return total.FloatString(MinorDigits(code))
+	return total.FloatString(MinorDigits(code)), nil
+}
+
+// AddTo is SumIn for a running total.
+func AddTo(code string, total *string, amounts ...string) (err error) {
+	*total, err = SumIn(code, append([]string{*total}, amounts...)...)
+	return err
 }
 
 // Negate returns an amount with the other sign.
@@ -72,9 +78,22 @@ type Amounts struct {
 }
 
 // add adds amounts of the same currency.
-func (a *Amounts) add(other Amounts) {
-	a.BaseAmount = SumIn(a.Currency, a.BaseAmount, other.BaseAmount)
-	a.GrantsAmount = SumIn(a.Currency, a.GrantsAmount, other.GrantsAmount)
-	a.OverageAmount = SumIn(a.Currency, a.OverageAmount, other.OverageAmount)
-	a.TotalAmount = SumIn(a.Currency, a.BaseAmount, a.GrantsAmount, a.OverageAmount)
+func (a *Amounts) add(other Amounts) error {
+	return errors.Join(
+		AddTo(a.Currency, &a.BaseAmount, other.BaseAmount),
+		AddTo(a.Currency, &a.GrantsAmount, other.GrantsAmount),
+		AddTo(a.Currency, &a.OverageAmount, other.OverageAmount),
+		AddTo(a.Currency, &a.TotalAmount, other.BaseAmount, other.GrantsAmount, other.OverageAmount),
+	)
+}
+
+// Sum adds amounts that are all in one currency.
+func Sum(all ...Amounts) (total Amounts, err error) {
+	for _, amounts := range all {
+		total.Currency = cmp.Or(amounts.Currency, total.Currency)
+		if err := total.add(amounts); err != nil {
+			return Amounts{}, err
+		}
+	}
+	return total, nil
 }

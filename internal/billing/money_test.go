@@ -10,8 +10,11 @@ import (
 
 func TestSumInTakesNoTextForZero(t *testing.T) {
 	t.Parallel()
-	assert.Equal(t, "1.25", billing.SumIn("USD", "", "2", "-0.75", billing.Negate("")))
+	sum, err := billing.SumIn("USD", "", "2", "-0.75", billing.Negate(""))
+	assert.NoError(t, err)
+	assert.Equal(t, "1.25", sum)
 	for _, text := range []string{"1,000", "NaN", "-", "--1"} {
-		assert.Panics(t, func() { billing.SumIn("USD", "1", text) }, text)
+		_, err := billing.SumIn("USD", "1", text)
+		assert.ErrorContains(t, err, "is no decimal", text)
 	}
 }

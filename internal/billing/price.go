@@ -2,9 +2,11 @@ package billing
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
+	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/accounts"
@@ -87,12 +89,13 @@ func Price(b Basis) (Charges, error) {
 		}
 		byKind[line.Kind] = append(byKind[line.Kind], line.Amount)
 	}
-	c.add(Amounts{
-		BaseAmount:    SumIn(c.Currency, byKind[BaseLine]...),
-		GrantsAmount:  SumIn(c.Currency, byKind[GrantLine]...),
-		OverageAmount: SumIn(c.Currency, byKind[OverageLine]...),
-	})
-	return c, nil
+	err = errors.Join(
+		AddTo(c.Currency, &c.BaseAmount, byKind[BaseLine]...),
+		AddTo(c.Currency, &c.GrantsAmount, byKind[GrantLine]...),
+		AddTo(c.Currency, &c.OverageAmount, byKind[OverageLine]...),
+		AddTo(c.Currency, &c.TotalAmount, slices.Concat(byKind[BaseLine], byKind[GrantLine], byKind[OverageLine])...),
+	)
+	return c, err
 }
 
 // open returns the part of the period in which the account is open. It is

@@ -1,8 +1,6 @@
 package billing
 
 import (
-	"cmp"
-
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
@@ -19,14 +17,4 @@ func PriceOn(account accounts.Account, p period.Period, plan plans.Plan, overage
 		Account: &account, Period: p, Currency: currency, Plans: map[int64]*plans.Plan{plan.ID: &plan},
 		Overage: []usage.PricedUnits{{Tariff: usage.Tariff{Price: plan.Prices[0].ID}, Units: overage}},
 	})
-}
-
-// Sum adds amounts that are all in one currency.
-func Sum(all ...Amounts) Amounts {
-	var total Amounts
-	for _, amounts := range all {
-		total.Currency = cmp.Or(amounts.Currency, total.Currency)
-		total.add(amounts)
-	}
-	return total
 }

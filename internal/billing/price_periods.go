@@ -69,5 +69,8 @@ func (p *Priced) Worth(units int64, t time.Time) (Amounts, error) {
 	price := p.PlanAt(t).PriceAt(b.Account.PricedAt(t))
 	b.Overage = []usage.PricedUnits{{Tariff: usage.Tariff{Price: price.ID}, Units: units}}
 	charges, err := Price(b)
-	return Sum(Amounts{Currency: charges.Currency, OverageAmount: charges.OverageAmount}), err
+	if err != nil {
+		return Amounts{}, err
+	}
+	return Sum(Amounts{Currency: charges.Currency, OverageAmount: charges.OverageAmount})
 }

@@ -3,14 +3,12 @@ package billing
 import (
 	"cmp"
 	"context"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/period"
@@ -60,6 +58,15 @@ type Total struct {
 	Amounts
 }
 
+// Summary is a report's totals as far as a page can know them without waiting.
+type Summary struct {
+	Totals []Total
+	// Deferred says that the totals are added up in the background. SummedAt is
+	// when that began, and is nil until it has finished once.
+	Deferred bool
+	SummedAt *time.Time
+}
+
 // Report returns the rows of up to limit accounts whose slugs follow after. A
 // limit of 0 means the default.
 func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter, after string, limit int) (Page, error) {
@@ -68,7 +75,7 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter,
 		return Page{}, problems.Err()
 	}
 	page, listed, last := Page{Rows: []Row{}}, 0, ""
-	for row, err := range s.rowsBy(ctx, actor, filter, after, min(limit+1, reportBatch)) {
+	for row, err := range s.rows(ctx, actor, filter, after, min(limit+1, reportBatch)) {
 		if err != nil {
 			return Page{}, err
 		}
@@ -87,7 +94,7 @@ func (s *Service) Report(ctx context.Context, actor access.Actor, filter Filter,
 // have never had a price come first, under an empty currency.
 func (s *Service) Totals(ctx context.Context, actor access.Actor, filter Filter) ([]Total, error) {
 	byCurrency := map[string]Total{}
-	for row, err := range s.rows(ctx, actor, filter, "") {
+	for row, err := range s.rows(ctx, actor, filter, "", reportBatch) {
 		if err != nil {
 			return nil, err
 		}
@@ -95,37 +102,14 @@ func (s *Service) Totals(ctx context.Context, actor access.Actor, filter Filter)
 		total.Currency = row.Currency
 		total.Periods++
 		total.Add(row.Figures)
-		total.add(row.Amounts)
+		if err := total.add(row.Amounts); err != nil {
+			return nil, err
+		}
 		byCurrency[row.Currency] = total
 	}
 	totals := slices.AppendSeq([]Total{}, maps.Values(byCurrency))
 	slices.SortFunc(totals, func(a, b Total) int { return cmp.Compare(a.Currency, b.Currency) })
 	return totals, nil
-}
-
-// rows yields a report's rows, or an error and then nothing. It holds one batch
-// in memory, and no connection while its caller works.
-func (s *Service) rows(ctx context.Context, actor access.Actor, filter Filter, after string) iter.Seq2[Row, error] {
-	return s.rowsBy(ctx, actor, filter, after, reportBatch)
-}
-
-// rowsBy is rows with the size of the first batch, which may be all that a page needs.
-func (s *Service) rowsBy(ctx context.Context, actor access.Actor, filter Filter, after string, first int) iter.Seq2[Row, error] {
-	return func(yield func(Row, error) bool) {
-		sel, err := filter.check(actor, after, s.store.Now())
-		for size, more := first, true; err == nil && more; size = reportBatch {
-			var priced []Priced
-			priced, more, err = s.nextBatch(ctx, &sel, size)
-			for i := range priced {
-				if priced[i].Reportable() && !yield(priced[i].row(sel.now), nil) {
-					return
-				}
-			}
-		}
-		if err != nil {
-			yield(Row{}, err)
-		}
-	}
 }
 
 // selection is a checked Filter, and how far its report has come.
@@ -165,61 +149,14 @@ func CheckMonth(problems *fault.Fields, field, text string, now time.Time) time.
 	return month
 }
 
-func (sel *selection) periods(calendar period.Calendar) []period.Period {
-	if sel.month.IsZero() {
-		return []period.Period{calendar.At(sel.at)}
+// PeriodsOf returns the periods that start, in their own zone, in the month that
+// begins at the given time in UTC. For a zero month, it is the one that holds at.
+func PeriodsOf(calendar period.Calendar, month, at time.Time) []period.Period {
+	if month.IsZero() {
+		return []period.Period{calendar.At(at)}
 	}
-	return StartingIn(calendar, sel.month)
-}
-
-// StartingIn returns the periods that start, in their own zone, in the month
-// that begins at the given time in UTC.
-func StartingIn(calendar period.Calendar, month time.Time) []period.Period {
 	// A day on either side covers every zone's offset.
 	return slices.DeleteFunc(calendar.Between(month.AddDate(0, 0, -1), month.AddDate(0, 1, 1)), func(p period.Period) bool {
 		return p.Start.In(calendar.Zone(p.Start)).Month() != month.Month()
 	})
-}
-
-// next selects the accounts that follow. It leaves out those that came after
-// any period of the report can have ended.
-func (sel *selection) next(most int) accounts.Selection {
-	ended := cmp.Or(sel.month, sel.at).AddDate(0, 3, 0)
-	return accounts.Selection{Search: sel.search, Archived: true, ExistedBy: &ended, After: sel.after, Most: most}
-}
-
-func (s *Service) nextBatch(ctx context.Context, sel *selection, size int) (priced []Priced, more bool, err error) {
-	db := s.store.DB(ctx)
-	ids, err := accounts.Select(ctx, db, sel.next(size))
-	if err != nil || len(ids) == 0 {
-		return nil, false, err
-	}
-	list, err := accounts.Load(ctx, db, ids)
-	if err != nil {
-		return nil, false, err
-	}
-	for i := range list {
-		for _, p := range sel.periods(list[i].Calendar) {
-			priced = append(priced, unpriced(&list[i], p))
-		}
-		sel.after = list[i].Slug
-	}
-	if err := s.fill(ctx, priced); err != nil {
-		return nil, false, err
-	}
-	return priced, len(ids) == size, nil
-}
-
-// Reportable reports whether the account was open in the period, or has units or charges in it.
-func (p *Priced) Reportable() bool {
-	from, to := p.open()
-	return from.Before(to) || p.Totals.Units() != 0 || len(p.Charges.Lines) > 0
-}
-
-func (p *Priced) row(now time.Time) Row {
-	plan := p.PlanAt(now)
-	return Row{
-		Account: p.Account.Slug, AccountName: p.Account.Name, Plan: plan.Slug, PlanName: plan.Name,
-		TimeZone: p.Account.Calendar.Zone(p.Period.Start).String(), Usage: p.Usage(),
-	}
 }

@@ -33,5 +33,5 @@ var rowColumns = []table.Column[Row]{
 // WriteCSV streams a whole report, with the API's field names as its header. If
 // the actor or the filter is refused, nothing has been written.
 func (s *Service) WriteCSV(ctx context.Context, actor access.Actor, filter Filter, w io.Writer) error {
-	return table.CSV.Write(w, table.Stream("Periods", rowColumns, s.rows(ctx, actor, filter, "")))
+	return table.CSV.Write(w, table.Stream("Periods", rowColumns, s.rows(ctx, actor, filter, "", reportBatch)))
 }

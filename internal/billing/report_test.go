@@ -60,6 +60,19 @@ func TestReportPicksPeriods(t *testing.T) {
 	assert.Empty(t, f.periods(billing.Filter{Month: "2026-01"}))
 }
 
+func TestAPeriodInWhichAnAccountWasClosedIsListedOnlyWithUnits(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.plan("free", nil, nil)
+	later := accounts.Input{StartsAt: new(at("2027-04-20T00:00:00Z"))}
+	for _, slug := range []string{"a", "b", "c", "e"} {
+		f.account(slug, "free", later)
+	}
+	f.use(f.account("d", "free", later), 5)
+	f.account("f", "free", accounts.Input{})
+	assert.Equal(t, []string{"d 03-10T12", "f 03-10T12"}, f.periods(billing.Filter{Month: "2027-03"}))
+}
+
 func TestReportTotalsAndCSVAgree(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t)

@@ -84,9 +84,10 @@ func (s *Service) Standings(ctx context.Context, actor access.Actor, list []acco
 		one, id := &priced[i], ids[i]
 		plan := one.PlanAt(now)
 		standings[i] = Standing{
-			Account: one.Account, Plan: plan, Usage: one.Usage(), Allowance: one.allowance(plan.Quota, live[id]),
+			Account: one.Account, Plan: plan, Usage: one.Usage(),
 			Grants: live[id], CappedByKey: one.Totals.CappedByKey, RecentRefusals: refusals[id], Plans: one.Plans,
 		}
+		standings[i].Allowance = standings[i].AllowanceUnder(plan.Quota)
 		for _, g := range one.Grants {
 			if g.StartsAt.After(now) && g.RevokedAt == nil {
 				standings[i].Coming = append(standings[i].Coming, shownTo(actor, g))
@@ -141,24 +142,25 @@ func shownTo(actor access.Actor, g grants.Grant) grants.Grant {
 	return g
 }
 
-func (p *Priced) allowance(quota *plans.Quota, live []LiveGrant) *Allowance {
+// AllowanceUnder returns the allowance that a quota would leave the account now. It is nil for none.
+func (s *Standing) AllowanceUnder(quota *plans.Quota) *Allowance {
 	if quota == nil {
 		return nil
 	}
 	var grantsLeft int64
-	for _, g := range live {
+	for _, g := range s.Grants {
 		if g.KeyID == nil {
 			grantsLeft += g.UnitsLeft
 		}
 	}
-	a := &Allowance{Quota: p.Period.Prorate(quota.Units)}
-	a.Total = a.Quota + p.Totals.Granted + grantsLeft
-	a.Left = max(0, a.Quota-p.Totals.Included) + grantsLeft
+	a := &Allowance{Quota: s.Account.Calendar.At(s.PeriodStart).Prorate(quota.Units)}
+	a.Total = a.Quota + s.Granted + grantsLeft
+	a.Left = max(0, a.Quota-s.Included) + grantsLeft
 	switch {
 	case quota.Overage != plans.Bill:
 		a.OverageLeft = new(int64(0))
 	case quota.OverageCeiling != nil:
-		a.OverageLeft = new(max(0, *quota.OverageCeiling-p.Totals.Overage))
+		a.OverageLeft = new(max(0, *quota.OverageCeiling-s.Overage))
 	}
 	return a
 }

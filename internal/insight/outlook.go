@@ -1,8 +1,8 @@
 package insight
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
@@ -10,9 +10,7 @@ import (
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/grants"
 	"github.com/headroom/headroom/internal/insight/forecast"
-	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
-	"github.com/headroom/headroom/internal/usage"
 	"github.com/headroom/headroom/internal/usage/series"
 )
 
@@ -57,20 +55,36 @@ func (s *Service) outlooks(ctx context.Context, actor access.Actor, list []accou
 	for i := range outlooks {
 		o := &outlooks[i]
 		o.Standing, o.history = standings[i], history[i]
-		o.Forecast = forecast.Make(o.forecastInput(now))
+		o.Forecast = forecast.Make(o.forecastInput(now, func(plan *plans.Plan) *plans.Quota { return plan.Quota }))
 	}
 	return outlooks, nil
 }
 
+// ForecastUnder is the forecast if one plan had another quota. With too little
+// history it carries on the period's pace so far, whose first hours count as a day.
+func (o *Outlook) ForecastUnder(planID int64, quota *plans.Quota, now time.Time) forecast.Forecast {
+	in := o.forecastInput(now, func(plan *plans.Plan) *plans.Quota {
+		if plan.ID == planID {
+			return quota
+		}
+		return plan.Quota
+	})
+	if o.Forecast.Basis == forecast.TooLittle {
+		days := max(min(now.Sub(o.PeriodStart), now.Sub(o.Account.StartsAt)).Hours()/24, 1)
+		in.Past = forecast.Steady(int64(math.Round(float64(o.Units) / days)))
+	}
+	return forecast.Make(in)
+}
+
 // forecastInput leaves out the grants for one key, as the allowance does.
-func (o *Outlook) forecastInput(now time.Time) forecast.Input {
+func (o *Outlook) forecastInput(now time.Time, quotaOf func(*plans.Plan) *plans.Quota) forecast.Input {
 	account, p := o.Account, o.Account.Calendar.At(o.PeriodStart)
 	in := forecast.Input{Now: now, End: p.End, Zone: account.Calendar.Zone(now), Past: o.history[:len(o.history)-1], Used: o.Classes}
 	if account.EndsAt != nil && account.EndsAt.Before(in.End) {
 		in.End = *account.EndsAt
 	}
 	for stint := account.StintAt(now); ; stint = account.StintAt(stint.Until) {
-		in.Terms = append(in.Terms, termsOf(o.Plans[stint.PlanID].Quota, p, stint.Since))
+		in.Terms = append(in.Terms, forecast.TermsOf(quotaOf(o.Plans[stint.PlanID]), p, stint.Since))
 		if stint.Until.IsZero() || !stint.Until.Before(in.End) {
 			break
 		}
@@ -87,15 +101,4 @@ func (o *Outlook) forecastInput(now time.Time) forecast.Input {
 		add(&o.Coming[i], o.Coming[i].ExtraUnits)
 	}
 	return in
-}
-
-func termsOf(quota *plans.Quota, p period.Period, from time.Time) forecast.Terms {
-	if quota == nil {
-		return forecast.Terms{From: from, Quota: usage.Unlimited}
-	}
-	terms := forecast.Terms{From: from, Quota: p.Prorate(quota.Units)}
-	if quota.Overage == plans.Bill {
-		terms.Ceiling = *cmp.Or(quota.OverageCeiling, new(int64(usage.Unlimited)))
-	}
-	return terms
 }

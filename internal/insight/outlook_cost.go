@@ -32,5 +32,8 @@ func (o *Outlook) ForecastAmount() (string, error) {
 		basis.Overage[len(basis.Overage)-1].Units += points[i+1].Overage - points[i].Overage
 	}
 	all, err := billing.Price(basis)
-	return billing.SumIn(o.Currency, o.OverageAmount, all.OverageAmount, billing.Negate(past.OverageAmount)), err
+	if err != nil {
+		return "", err
+	}
+	return billing.SumIn(o.Currency, o.OverageAmount, all.OverageAmount, billing.Negate(past.OverageAmount))
 }

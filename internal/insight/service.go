@@ -42,15 +42,7 @@ func New(store *change.Store) *Service {
 // jobTimeout ends a step whose connection has gone silent.
 const jobTimeout = 10 * time.Minute
 
-// Run does, until ctx ends, the reading that is too long for a page: it reviews
-// accounts and sums large billing reports. Every node may run it.
+// Run reviews accounts until ctx ends. Every node may run it.
 func (s *Service) Run(ctx context.Context, logger *slog.Logger) {
-	var jobs sync.WaitGroup
-	jobs.Go(func() {
-		pace.Repeat(ctx, logger, reviewEvery, jobTimeout, "Today may fall behind until this passes.", s.Review)
-	})
-	jobs.Go(func() {
-		pace.Repeat(ctx, logger, 2*time.Second, jobTimeout, "The billing page's totals may fall behind until this passes.", s.billing.SumWanted)
-	})
-	jobs.Wait()
+	pace.Repeat(ctx, logger, reviewEvery, jobTimeout, "Today may fall behind until this passes.", s.Review)
 }

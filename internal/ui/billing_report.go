@@ -21,7 +21,7 @@ func (h *handler) billingShow(c echo.Context) error {
 	if err != nil {
 		return err
 	}
-	summary, err := h.Billing.Summary(ctx, actor(c), filter.Month, filter.Search)
+	summary, err := h.Reports.Summary(ctx, actor(c), filter.Month, filter.Search)
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func (h *handler) billingShow(c echo.Context) error {
 
 func (h *handler) billingTotals(c echo.Context) error {
 	filter := billingFilter(c)
-	summary, err := h.Billing.Summary(c.Request().Context(), actor(c), filter.Month, filter.Search)
+	summary, err := h.Reports.Summary(c.Request().Context(), actor(c), filter.Month, filter.Search)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/access"
-	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/billing/statements"
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
@@ -186,20 +185,22 @@ func (t *tally) count(all iter.Seq2[stated, error]) iter.Seq2[stated, error] {
 			if t.lines += len(s.Lines); t.lines > table.MaxWorkbookRows {
 				err = table.ErrTooManyRows
 			}
+			if err == nil {
+				err = t.add(&s)
+			}
 			if !yield(s, err) || err != nil {
 				return
 			}
-			sum := t.byCurrency[s.Currency]
-			add := func(to *string, amount string) { *to = billing.SumIn(s.Currency, *to, amount) }
-			add(&sum.BaseAmount, s.BaseAmount)
-			add(&sum.GrantsAmount, s.GrantsAmount)
-			add(&sum.OverageAmount, s.OverageAmount)
-			add(&sum.AdjustmentsAmount, s.AdjustmentsAmount)
-			add(&sum.TotalAmount, s.TotalAmount)
-			sum.Currency, sum.count = s.Currency, sum.count+1
-			t.last, t.byCurrency[s.Currency] = s.ID, sum
 		}
 	}
+}
+
+func (t *tally) add(s *stated) error {
+	sum := t.byCurrency[s.Currency]
+	sum.Currency, sum.count = s.Currency, sum.count+1
+	err := sum.Add(s.Amounts)
+	t.last, t.byCurrency[s.Currency] = s.ID, sum
+	return err
 }
 
 func (t *tally) totals() (page []total, more bool, err error) {

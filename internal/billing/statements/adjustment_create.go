@@ -18,8 +18,8 @@ import (
 	"github.com/headroom/headroom/internal/plans"
 )
 
-// MaxReasonLength is the most characters in the reason of a credit or debit.
-const MaxReasonLength = 300
+// maxReasonLength is the most characters in the reason of a credit or debit.
+const maxReasonLength = 300
 
 var amountPattern = regexp.MustCompile(`^[0-9]{1,15}(?:\.([0-9]{1,15}))?$`)
 
@@ -113,7 +113,7 @@ func (in AdjustmentInput) check(account *accounts.Account, currency string, now 
 		a.Amount = billing.Negate(a.Amount)
 	}
 	a.Reason = strings.TrimSpace(in.Reason)
-	problems.Text("reason", a.Reason, MaxReasonLength)
+	problems.Text("reason", a.Reason, maxReasonLength)
 	return a, problems.Err()
 }
 
@@ -131,7 +131,8 @@ func checkAmount(problems *fault.Fields, amount, currency string) string {
 	case len(strings.TrimRight(match[1], "0")) > digits:
 		problems.Add("amount", "must have at most %d decimals in %s", digits, currency)
 	default:
-		return billing.SumIn(currency, amount)
+		written, _ := billing.SumIn(currency, amount) // The pattern admits only numbers.
+		return written
 	}
 	return ""
 }

@@ -88,6 +88,8 @@ func TestMonthEndListsAndWhoMayReadThem(t *testing.T) {
 		Month: "2027-04", Open: 1, Waiting: 1, Frozen: 2, BigChanges: 1, WithUnbilled: 1, WaitingAdjustments: 1, HeldUp: []statements.HeldUp{},
 	}, month)
 	assert.EqualValues(t, 2, must(f.MonthEnd(ctx, admin, "2027-05")).Earlier)
+	_, mistyped := f.MonthEnd(ctx, admin, "April")
+	assert.ErrorContains(t, mistyped, "month must be a year and a month", "and no other month is shown in its place")
 
 	first, next, err := f.Unfrozen(ctx, admin, "2027-04", "", 1)
 	require.NoError(t, err)

@@ -41,7 +41,9 @@ func (b *batch) adjustLateUsage(ctx context.Context) error {
 			Included: now.Totals.Included - was.Included, Granted: now.Totals.Granted - was.Granted,
 			Overage: now.Totals.Overage - was.Overage, Unbilled: now.Totals.Unbilled - was.Unbilled,
 		}
-		a.Amount = billing.SumIn(a.Currency, now.Charges.OverageAmount, billing.Negate(was.OverageAmount))
+		if a.Amount, err = billing.SumIn(a.Currency, now.Charges.OverageAmount, billing.Negate(was.OverageAmount)); err != nil {
+			return err
+		}
 		if a.Classes != (usage.Classes{}) || !billing.Equal(a.Amount, "0") {
 			late = append(late, a)
 		}
@@ -71,7 +73,7 @@ func (b *batch) takeHints(ctx context.Context) ([]billing.AccountPeriod, error) 
 // hintStrays leaves a hint for usage under any start that lies inside a period
 // just frozen. No statement reads it, so it is stated as late usage.
 func (b *batch) hintStrays(ctx context.Context, frozen []Statement) error {
-	var p store.HintAddStraysParams
+	p := store.HintAddStraysParams{Included: int16(usage.Included)}
 	for i := range frozen {
 		if s := &frozen[i]; s.Kind == OfPeriod {
 			p.Accounts, p.Starts, p.Ends = append(p.Accounts, s.AccountID), append(p.Starts, s.PeriodStart.Unix()), append(p.Ends, s.PeriodEnd.Unix())

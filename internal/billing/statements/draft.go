@@ -1,6 +1,7 @@
 package statements
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -54,14 +55,15 @@ func (s *Statement) complete(p *billing.Priced, waiting []Adjustment) error {
 			return fmt.Errorf("adjustment %d is in %s, but account %s is billed in %q", a.ID, a.Currency, a.Account, s.Currency)
 		}
 		line := lineOfAdjustment(&a, p.Account.Calendar.Zone(a.PeriodStart))
-		line.Amount = billing.SumIn(s.Currency, a.Amount)
-		s.Lines, s.AdjustmentsAmount = append(s.Lines, line), billing.SumIn(s.Currency, s.AdjustmentsAmount, a.Amount)
+		if err := errors.Join(billing.AddTo(s.Currency, &line.Amount, a.Amount), billing.AddTo(s.Currency, &s.AdjustmentsAmount, a.Amount)); err != nil {
+			return fmt.Errorf("adjustment %d: %w", a.ID, err)
+		}
+		s.Lines = append(s.Lines, line)
 	}
-	for _, part := range []*string{&s.BaseAmount, &s.GrantsAmount, &s.OverageAmount, &s.AdjustmentsAmount} {
-		*part = billing.SumIn(s.Currency, *part)
-		s.TotalAmount = billing.SumIn(s.Currency, s.TotalAmount, *part)
-	}
-	return nil
+	// Adding them to nothing gives each the currency's decimals, and the total.
+	parts := s.Amounts
+	s.Amounts = Amounts{Currency: s.Currency}
+	return s.Add(parts)
 }
 
 func lineOfCharge(p *billing.Priced, c billing.Line) Line {

@@ -14,8 +14,8 @@ import (
 	"github.com/headroom/headroom/internal/paging"
 )
 
-// MaxHeldUp is the most accounts in MonthEnd.HeldUp.
-const MaxHeldUp = 20
+// maxHeldUp is the most accounts in MonthEnd.HeldUp.
+const maxHeldUp = 20
 
 // MonthEnd is how far the periods that start in one month have come.
 type MonthEnd struct {
@@ -73,7 +73,7 @@ func (s *Service) MonthEnd(ctx context.Context, actor access.Actor, month string
 	if m.WaitingAdjustments, err = queries.WaitingCount(ctx); err != nil {
 		return m, fmt.Errorf("count waiting adjustments: %w", err)
 	}
-	failed, err := queries.ScheduleListFailed(ctx, MaxHeldUp)
+	failed, err := queries.ScheduleListFailed(ctx, maxHeldUp)
 	if err != nil {
 		return m, fmt.Errorf("list accounts that are held up: %w", err)
 	}
@@ -88,7 +88,7 @@ func (s *Service) monthToClose(ctx context.Context, actor access.Actor, typed st
 		return "", err
 	}
 	var problems fault.Fields
-	if month := s.checkMonth(&problems, typed); month != "" {
+	if month := s.checkMonth(&problems, typed); month != "" || len(problems) > 0 {
 		return month, problems.Err()
 	}
 	now := s.store.Now()

@@ -69,7 +69,7 @@ SELECT w.account_id, c.period
 FROM (SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@starts::bigint[]) AS period_start, unnest(@ends::bigint[]) AS period_end) w
 CROSS JOIN LATERAL (
     SELECT DISTINCT u.period FROM usage_counters u
-    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = 1
+    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = @included
 ) c
 ON CONFLICT DO NOTHING;
 

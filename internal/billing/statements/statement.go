@@ -1,9 +1,11 @@
 package statements
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
+	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/usage"
 )
 
@@ -54,6 +56,17 @@ type Amounts struct {
 	OverageAmount     string `json:"overage_amount"`
 	AdjustmentsAmount string `json:"adjustments_amount"`
 	TotalAmount       string `json:"total_amount"`
+}
+
+// Add adds the parts of other, which is in the same currency, to those of a and to its total.
+func (a *Amounts) Add(other Amounts) error {
+	return errors.Join(
+		billing.AddTo(a.Currency, &a.BaseAmount, other.BaseAmount),
+		billing.AddTo(a.Currency, &a.GrantsAmount, other.GrantsAmount),
+		billing.AddTo(a.Currency, &a.OverageAmount, other.OverageAmount),
+		billing.AddTo(a.Currency, &a.AdjustmentsAmount, other.AdjustmentsAmount),
+		billing.AddTo(a.Currency, &a.TotalAmount, other.BaseAmount, other.GrantsAmount, other.OverageAmount, other.AdjustmentsAmount),
+	)
 }
 
 // LineKind is what a line charges for. The last three are also the kinds of adjustment.

@@ -7,7 +7,6 @@ package store
 
 import (
 	"context"
-	"time"
 )
 
 const accountCurrencies = `-- name: AccountCurrencies :many
@@ -64,87 +63,4 @@ func (q *Queries) PlanListByPrice(ctx context.Context, priceIds []int64) ([]int6
 		return nil, err
 	}
 	return items, nil
-}
-
-const totalsClaim = `-- name: TotalsClaim :one
-UPDATE report_totals SET claimed_at = $1::timestamptz
-WHERE (month, search) = (
-    SELECT t.month, t.search FROM report_totals t
-    WHERE t.claimed_at IS NULL OR t.wanted_at > t.claimed_at + make_interval(secs => $2::float8)
-    ORDER BY t.claimed_at NULLS FIRST, t.wanted_at DESC LIMIT 1 FOR UPDATE SKIP LOCKED)
-RETURNING month, search
-`
-
-type TotalsClaimParams struct {
-	Now          time.Time
-	FreshSeconds float64
-}
-
-type TotalsClaimRow struct {
-	Month  string
-	Search string
-}
-
-// Takes the report that has waited longest, of those that were asked for after
-// their last sum had grown old. A node that dies holds one up only that long.
-func (q *Queries) TotalsClaim(ctx context.Context, arg TotalsClaimParams) (TotalsClaimRow, error) {
-	row := q.db.QueryRow(ctx, totalsClaim, arg.Now, arg.FreshSeconds)
-	var i TotalsClaimRow
-	err := row.Scan(&i.Month, &i.Search)
-	return i, err
-}
-
-const totalsDeleteUnwanted = `-- name: TotalsDeleteUnwanted :exec
-DELETE FROM report_totals WHERE wanted_at < $1
-`
-
-func (q *Queries) TotalsDeleteUnwanted(ctx context.Context, before time.Time) error {
-	_, err := q.db.Exec(ctx, totalsDeleteUnwanted, before)
-	return err
-}
-
-const totalsSave = `-- name: TotalsSave :exec
-UPDATE report_totals SET totals = $1, summed_at = $2::timestamptz
-WHERE month = $3 AND search = $4 AND (summed_at IS NULL OR summed_at < $2::timestamptz)
-`
-
-type TotalsSaveParams struct {
-	Totals   []byte
-	SummedAt time.Time
-	Month    string
-	Search   string
-}
-
-func (q *Queries) TotalsSave(ctx context.Context, arg TotalsSaveParams) error {
-	_, err := q.db.Exec(ctx, totalsSave,
-		arg.Totals,
-		arg.SummedAt,
-		arg.Month,
-		arg.Search,
-	)
-	return err
-}
-
-const totalsWant = `-- name: TotalsWant :one
-INSERT INTO report_totals (month, search, wanted_at) VALUES ($1, $2, $3)
-ON CONFLICT (month, search) DO UPDATE SET wanted_at = excluded.wanted_at
-RETURNING totals, summed_at
-`
-
-type TotalsWantParams struct {
-	Month  string
-	Search string
-	Now    time.Time
-}
-
-type TotalsWantRow struct {
-	Totals   []byte
-	SummedAt *time.Time
-}
-
-func (q *Queries) TotalsWant(ctx context.Context, arg TotalsWantParams) (TotalsWantRow, error) {
-	row := q.db.QueryRow(ctx, totalsWant, arg.Month, arg.Search, arg.Now)
-	var i TotalsWantRow
-	err := row.Scan(&i.Totals, &i.SummedAt)
-	return i, err
 }

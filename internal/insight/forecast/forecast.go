@@ -1,10 +1,13 @@
 package forecast
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/usage"
 	"github.com/headroom/headroom/internal/usage/series"
 )
@@ -29,6 +32,18 @@ type Terms struct {
 	From time.Time
 	// Quota is for the whole period, and Ceiling the most overage after it.
 	Quota, Ceiling int64
+}
+
+// TermsOf returns what a plan's quota allows in a period.
+func TermsOf(quota *plans.Quota, p period.Period, from time.Time) Terms {
+	if quota == nil {
+		return Terms{From: from, Quota: usage.Unlimited}
+	}
+	terms := Terms{From: from, Quota: p.Prorate(quota.Units)}
+	if quota.Overage == plans.Bill {
+		terms.Ceiling = *cmp.Or(quota.OverageCeiling, new(int64(usage.Unlimited)))
+	}
+	return terms
 }
 
 // Extra is the units that a live or coming grant has left.
@@ -60,6 +75,8 @@ type Forecast struct {
 	RunsOutAt *time.Time `json:"runs_out_at" doc:"When the quota and grants are first spent. Null if they last."`
 	RefusedAt *time.Time `json:"refused_at" doc:"When calls are first refused for it. Null if never."`
 	Overage   int64      `json:"overage" doc:"The period's overage units by its end."`
+	// Refused is the units that will be wanted, and refused, from now on.
+	Refused int64 `json:"-"`
 }
 
 // Point is the period's running total at some time, if no call is refused.
@@ -71,6 +88,11 @@ type Point struct {
 	Overage int64     `json:"overage" doc:"The part of the total that is billed as overage."`
 	// Allowance holds until the next point.
 	Allowance *int64 `json:"allowance" doc:"The quota, what grants have given in the period, and what live ones have left. Null if unlimited."`
+}
+
+// Steady returns the shortest history from which Make expects so many units each day.
+func Steady(unitsPerDay int64) []series.Day {
+	return slices.Repeat([]series.Day{{Units: unitsPerDay}}, LeastDays+1)
 }
 
 // Last returns the point at the period's end. There is none with TooLittle.
@@ -87,7 +109,7 @@ func Make(in Input) Forecast {
 		f.Basis = Rough
 	}
 	p := newPurse(&in)
-	var wanted float64
+	var wanted, refused float64
 	for at := in.Now; ; {
 		used, margin := float64(in.Used.Units()), m.margin(at.Sub(in.Now).Hours()/24)
 		f.Points = append(f.Points, Point{
@@ -109,9 +131,9 @@ func Make(in Input) Forecast {
 		if f.RefusedAt == nil && units-covered-billed > slack {
 			f.RefusedAt = reached(covered + billed)
 		}
-		wanted, at = wanted+units, next
+		wanted, refused, at = wanted+units, refused+units-covered-billed, next
 	}
-	f.Overage = whole(p.overage)
+	f.Overage, f.Refused = whole(p.overage), whole(refused)
 	return f
 }
 

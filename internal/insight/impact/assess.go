@@ -56,7 +56,6 @@ func (r Report) Harmless() bool {
 // assessment is the work of one report.
 type assessment struct {
 	*Service
-	actor         access.Actor
 	now           time.Time
 	before, after plans.Plan
 	found         map[Kind]map[int64]Account
@@ -93,7 +92,7 @@ func (s *Service) Assess(ctx context.Context, actor access.Actor, slug string, i
 	if err != nil {
 		return Report{}, fmt.Errorf("list accounts on plan: %w", err)
 	}
-	return s.assess(ctx, actor, before, after, rows)
+	return s.assess(ctx, before, after, rows)
 }
 
 // AssessCustom says whether moving the account to a custom plan would hurt it.
@@ -110,16 +109,16 @@ func (s *Service) AssessCustom(ctx context.Context, actor access.Actor, account 
 	if err != nil {
 		return Report{}, err
 	}
-	return s.assess(ctx, actor, before, after, []store.AccountListOnPlanRow{{ID: account.ID, Active: true}})
+	return s.assess(ctx, before, after, []store.AccountListOnPlanRow{{ID: account.ID, Active: true}})
 }
 
-func (s *Service) assess(ctx context.Context, actor access.Actor, before, after plans.Plan, rows []store.AccountListOnPlanRow) (Report, error) {
+func (s *Service) assess(ctx context.Context, before, after plans.Plan, rows []store.AccountListOnPlanRow) (Report, error) {
 	started := time.Now()
 	catalog, err := endpoints.LoadCatalog(ctx, s.store.DB(ctx))
 	if err != nil {
 		return Report{}, err
 	}
-	a := &assessment{Service: s, actor: actor, now: s.store.Now(), before: before, after: after, found: map[Kind]map[int64]Account{}}
+	a := &assessment{Service: s, now: s.store.Now(), before: before, after: after, found: map[Kind]map[int64]Account{}}
 	var active []int64
 	rise := priceRise(before, after)
 	if rise != "" && before.ID == after.ID {

@@ -122,6 +122,18 @@ func TestALowerQuotaOrCeiling(t *testing.T) {
 	assert.False(t, hurried.Harmless())
 }
 
+func TestAQuotaIsJudgedByTheForecastAndNotByThePeriodsAverage(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, `"quota":{"units":100000}`)
+	migrated := f.account("migrated")
+	f.post(migrated, 9*day, 1, 5000, usage.Origin{})
+	for ago := range 8 {
+		f.post(migrated, time.Duration(ago+1)*day, 1, 100, usage.Origin{})
+	}
+	assert.Empty(t, f.harms(`"quota":{"units":9000}`), "one large day is no pace")
+	assert.Equal(t, []string{"will_run_out migrated 950"}, f.harms(`"quota":{"units":7000}`))
+}
+
 func TestALowerRateLimitNamesOnlyWhatIsCertain(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, `"limits":[{"name":"a","limit":100,"window_seconds":10}]`)

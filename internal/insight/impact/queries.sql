@@ -1,3 +1,6 @@
+-- In usage_series, grain 1 is quarters of an hour and grain 2 is days. They are
+-- literals so that a prepared plan can skip partitions and use the partial index.
+
 -- The open accounts that are on the plan now: those with usage since a time
 -- first, the busiest of them first.
 -- name: AccountListOnPlan :many

@@ -9,10 +9,9 @@ import (
 	"time"
 
 	"github.com/headroom/headroom/internal/accounts"
-	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/insight"
 	"github.com/headroom/headroom/internal/insight/impact/store"
-	"github.com/headroom/headroom/internal/usage/series"
 )
 
 // How many days back each kind of evidence goes.
@@ -30,7 +29,7 @@ const (
 // Service answers for the package.
 type Service struct {
 	store   *change.Store
-	billing *billing.Service
+	insight *insight.Service
 	// patience is how long an assessment may go on starting batches of batchSize accounts.
 	patience  time.Duration
 	batchSize int
@@ -40,7 +39,7 @@ type Service struct {
 
 // New returns a Service.
 func New(store *change.Store) *Service {
-	return &Service{store: store, billing: billing.New(store, series.New(store)), patience: 5 * time.Second, batchSize: 500, mostShadowed: 500}
+	return &Service{store: store, insight: insight.New(store), patience: 5 * time.Second, batchSize: 500, mostShadowed: 500}
 }
 
 func (s *Service) queries(ctx context.Context) *store.Queries { return store.New(s.store.DB(ctx)) }

@@ -3,7 +3,6 @@ package reports
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/headroom/headroom/internal/sheet/table"
 	"github.com/headroom/headroom/internal/usage/series"
@@ -16,7 +15,15 @@ var CalendarMonths = &Report[MonthUse, AccountMonth]{
 		Name: "calendar-months", Title: "Usage by calendar month", Span: Months,
 		Question: "How much is used from the first of a month to its last, whatever each account's billing day?",
 	},
-	build: (*Service).calendarMonths,
+	build: recipe[MonthUse, AccountMonth]{
+		rows: (*Service).calendarMonths,
+		rowOrder: func(a, b AccountMonth) int {
+			return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account))
+		},
+		groupOf:    func(r *AccountMonth) groupKey { return groupKey{r.Month} },
+		add:        (*MonthUse).add,
+		groupOrder: func(a, b MonthUse) int { return cmp.Compare(b.Month, a.Month) },
+	}.build,
 	groupColumns: []table.Column[MonthUse]{
 		{Name: "month", Cell: func(r *MonthUse) table.Cell { return table.Text(r.Month) }},
 		{Name: "accounts", Cell: func(r *MonthUse) table.Cell { return table.Int(r.Accounts) }},
@@ -56,20 +63,16 @@ type MonthUse struct {
 	series.Figures
 }
 
-func (s *Service) calendarMonths(ctx context.Context, sel *selection) ([]MonthUse, []AccountMonth, error) {
-	var rows []AccountMonth
-	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
-		months, err := s.series.Months(ctx, b.ids, sel.from, sel.to)
-		for _, m := range months {
-			rows = append(rows, AccountMonth{Month: m.Month, Subject: subjectOf(b.byID[m.AccountID]), Figures: m.Figures})
-		}
-		return err
-	})
-	slices.SortFunc(rows, func(a, b AccountMonth) int {
-		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account))
-	})
-	return group(rows, func(r *AccountMonth) string { return r.Month }, func(g *MonthUse, r *AccountMonth) {
-		g.Month, g.Accounts = r.Month, g.Accounts+1
-		g.Add(r.Figures)
-	}), rows, err
+func (g *MonthUse) add(r *AccountMonth) error {
+	g.Month, g.Accounts = r.Month, g.Accounts+1
+	g.Add(r.Figures)
+	return nil
+}
+
+func (s *Service) calendarMonths(ctx context.Context, sel *selection, b batch) (rows []AccountMonth, err error) {
+	months, err := s.series.Months(ctx, b.ids, sel.from, sel.to)
+	for _, m := range months {
+		rows = append(rows, AccountMonth{Month: m.Month, Subject: subjectOf(b.byID[m.AccountID]), Figures: m.Figures})
+	}
+	return rows, err
 }

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// MaxMonths is the longest range of a report, and as long as daily detail is kept.
-	MaxMonths     = 25
+	// maxMonths is the longest range of a report, and as long as daily detail is kept.
+	maxMonths     = 25
 	defaultMonths = 12
 )
 
@@ -88,8 +88,8 @@ func (sel *selection) checkRange(problems *fault.Fields) {
 	sel.From, sel.To = sel.from.Format(billing.MonthLayout), sel.to.Format(billing.MonthLayout)
 	if sel.from.After(sel.to) {
 		problems.Add("from", "must not be after the last month, %s", sel.To)
-	} else if !sel.from.AddDate(0, MaxMonths, 0).After(sel.to) {
-		problems.Add("from", "must leave at most %d months up to %s", MaxMonths, sel.To)
+	} else if !sel.from.AddDate(0, maxMonths, 0).After(sel.to) {
+		problems.Add("from", "must leave at most %d months up to %s", maxMonths, sel.To)
 	}
 }
 

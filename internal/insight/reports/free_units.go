@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strconv"
 	"time"
 
 	"github.com/headroom/headroom/internal/billing"
@@ -20,7 +20,15 @@ var FreeUnits = &Report[Giver, Gift]{
 		Name: "free-units", Title: "Free units given", Span: Months,
 		Question: "Who gives units away, and what would they have cost as overage?",
 	},
-	build: (*Service).freeUnits,
+	build: recipe[Giver, Gift]{
+		rows:     (*Service).gifts,
+		rowOrder: func(a, b Gift) int { return cmp.Or(cmp.Compare(b.Given, a.Given), cmp.Compare(b.GrantID, a.GrantID)) },
+		groupOf:  func(r *Gift) groupKey { return groupKey{strconv.FormatInt(r.manager(), 10), r.Tier, r.Currency} },
+		add:      (*Giver).add,
+		groupOrder: func(a, b Giver) int {
+			return cmp.Or(cmp.Compare(b.Given, a.Given), cmp.Compare(a.manager(), b.manager()), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.Currency, b.Currency))
+		},
+	}.build,
 	groupColumns: []table.Column[Giver]{
 		{Name: "manager_id", Cell: func(r *Giver) table.Cell { return table.Optional(r.ManagerID, table.Int) }},
 		{Name: "manager", Cell: func(r *Giver) table.Cell { return table.Text(r.Manager) }},
@@ -75,26 +83,13 @@ type Giver struct {
 	Grants int64 `json:"grants"`
 }
 
-type giverKey struct {
-	manager        int64
-	tier, currency string
-}
+// manager is 0 for none.
+func (g *Giving) manager() int64 { return *cmp.Or(g.ManagerID, new(int64)) }
 
-func (s *Service) freeUnits(ctx context.Context, sel *selection) ([]Giver, []Gift, error) {
-	var rows []Gift
-	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
-		gifts, err := s.gifts(ctx, sel, b)
-		rows = append(rows, gifts...)
-		return err
-	})
-	slices.SortFunc(rows, func(a, b Gift) int { return cmp.Or(cmp.Compare(b.Given, a.Given), cmp.Compare(b.GrantID, a.GrantID)) })
-	groups := group(rows, func(r *Gift) giverKey { return giverKey{*cmp.Or(r.ManagerID, new(int64)), r.Tier, r.Currency} }, func(g *Giver, r *Gift) {
-		g.ManagerID, g.Manager, g.Tier, g.Currency = r.ManagerID, r.Manager, r.Tier, r.Currency
-		g.Grants, g.Given, g.Used = g.Grants+1, g.Given+r.Given, g.Used+r.Used
-		g.GivenValue, g.UsedValue = billing.SumIn(r.Currency, g.GivenValue, r.GivenValue), billing.SumIn(r.Currency, g.UsedValue, r.UsedValue)
-	})
-	slices.SortStableFunc(groups, func(a, b Giver) int { return cmp.Compare(b.Given, a.Given) })
-	return groups, rows, err
+func (g *Giver) add(r *Gift) error {
+	g.ManagerID, g.Manager, g.Tier, g.Currency = r.ManagerID, r.Manager, r.Tier, r.Currency
+	g.Grants, g.Given, g.Used = g.Grants+1, g.Given+r.Given, g.Used+r.Used
+	return errors.Join(billing.AddTo(r.Currency, &g.GivenValue, r.GivenValue), billing.AddTo(r.Currency, &g.UsedValue, r.UsedValue))
 }
 
 func (s *Service) gifts(ctx context.Context, sel *selection, b batch) ([]Gift, error) {

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
+	"iter"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -80,14 +80,15 @@ func isFresh(madeAt *time.Time, now time.Time) bool {
 // save works the report out, and replaces the run's result unless that is newer.
 // Of one with too many rows, it keeps only that.
 func (r *Report[G, R]) save(ctx context.Context, s *Service, runID int64, sel *selection) error {
-	groups, rows, err := r.build(s, ctx, sel)
-	run := store.RunSaveParams{ID: runID, MadeAt: sel.now, RowCount: int64(len(rows))}
-	if errors.Is(err, errTooManyRows) {
-		groups, rows, run.RowCount = nil, nil, int64(s.maxRows)+1
+	made, err := r.build(ctx, s, sel)
+	run := store.RunSaveParams{ID: runID, MadeAt: sel.now, RowCount: made.count}
+	tooMany := errors.Is(err, errTooManyRows)
+	if tooMany {
+		made.groups = nil
 	} else if err != nil {
 		return err
 	}
-	if run.Groups, err = json.Marshal(groups); err != nil {
+	if run.Groups, err = json.Marshal(made.groups); err != nil {
 		return err
 	}
 	return change.Transact(ctx, s.store.DB(ctx), func(tx pgx.Tx) error {
@@ -95,24 +96,31 @@ func (r *Report[G, R]) save(ctx context.Context, s *Service, runID int64, sel *s
 		if saved, err := queries.RunSave(ctx, run); err != nil || saved == 0 {
 			return err
 		}
-		if err := queries.RowDelete(ctx, runID); err != nil {
+		if err := queries.RowDelete(ctx, runID); err != nil || tooMany {
 			return err
 		}
-		insert := store.RowInsertParams{RunID: runID}
-		for chunk := range slices.Chunk(rows, rowChunk) {
-			insert.Data = make([][]byte, len(chunk))
-			for i := range chunk {
-				if insert.Data[i], err = json.Marshal(&chunk[i]); err != nil {
-					return err
-				}
-			}
+		return insertRows(ctx, queries, runID, made.rows)
+	})
+}
+
+func insertRows[R any](ctx context.Context, queries *store.Queries, runID int64, rows iter.Seq2[R, error]) error {
+	insert := store.RowInsertParams{RunID: runID, Data: [][]byte{}}
+	for row, err := range rows {
+		if err != nil {
+			return err
+		}
+		data, err := json.Marshal(&row)
+		if err != nil {
+			return err
+		}
+		if insert.Data = append(insert.Data, data); len(insert.Data) == rowChunk {
 			if err := queries.RowInsert(ctx, insert); err != nil {
 				return err
 			}
-			insert.After += int64(len(chunk))
+			insert.After, insert.Data = insert.After+rowChunk, insert.Data[:0]
 		}
-		return nil
-	})
+	}
+	return queries.RowInsert(ctx, insert)
 }
 
 // MakeWanted works out a large report that has been asked for, if there is one,
@@ -132,7 +140,7 @@ func (s *Service) MakeWanted(ctx context.Context) error {
 	if err := json.Unmarshal(run.Filter, &filter); err != nil {
 		return err
 	}
-	for _, report := range All() {
+	for _, report := range append(All(), usageAndCost) {
 		if about := report.Describe(); about.Name == run.Name {
 			sel, err := s.check(ctx, access.System(), about.Span, filter)
 			if err != nil {

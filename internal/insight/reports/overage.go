@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/billing"
 	"github.com/headroom/headroom/internal/insight/reports/store"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/sheet/table"
+	"github.com/headroom/headroom/internal/usage"
 )
 
 // Overage lists the periods that have overage under the month that they start
@@ -20,7 +20,17 @@ var Overage = &Report[OverageMonth, AccountOverage]{
 		Name: "overage", Title: "Overage by month", Span: Months,
 		Question: "How much is used past the quota, and what does it bring in?",
 	},
-	build: (*Service).overage,
+	build: recipe[OverageMonth, AccountOverage]{
+		rows: (*Service).overage,
+		rowOrder: func(a, b AccountOverage) int {
+			return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account), a.PeriodStart.Compare(b.PeriodStart))
+		},
+		groupOf: func(r *AccountOverage) groupKey { return groupKey{r.Month, r.Currency} },
+		add:     (*OverageMonth).add,
+		groupOrder: func(a, b OverageMonth) int {
+			return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(a.Currency, b.Currency))
+		},
+	}.build,
 	groupColumns: []table.Column[OverageMonth]{
 		{Name: "month", Cell: func(r *OverageMonth) table.Cell { return table.Text(r.Month) }},
 		{Name: "currency", Cell: func(r *OverageMonth) table.Cell { return table.Text(r.Currency) }},
@@ -66,40 +76,30 @@ type OverageMonth struct {
 	Periods int64 `json:"periods"`
 }
 
-func (s *Service) overage(ctx context.Context, sel *selection) ([]OverageMonth, []AccountOverage, error) {
-	var rows []AccountOverage
-	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
-		// A day on either side covers every zone's offset.
-		periods, err := s.queries(ctx).OverageListPeriods(ctx, store.OverageListPeriodsParams{
-			Accounts: b.ids, FirstPeriod: sel.from.AddDate(0, 0, -1).Unix(), LastPeriod: sel.to.AddDate(0, 1, 1).Unix(),
-		})
-		if err != nil {
-			return fmt.Errorf("find periods with overage: %w", err)
+func (g *OverageMonth) add(r *AccountOverage) error {
+	g.Month, g.Currency, g.Periods, g.Units = r.Month, r.Currency, g.Periods+1, g.Units+r.Units
+	return billing.AddTo(r.Currency, &g.Amount, r.Amount)
+}
+
+func (s *Service) overage(ctx context.Context, sel *selection, b batch) (rows []AccountOverage, err error) {
+	// A day on either side covers every zone's offset.
+	periods, err := s.queries(ctx).OverageListPeriods(ctx, store.OverageListPeriodsParams{
+		Accounts: b.ids, FirstPeriod: sel.from.AddDate(0, 0, -1).Unix(), LastPeriod: sel.to.AddDate(0, 1, 1).Unix(), Overage: int16(usage.Overage),
+	})
+	if err != nil {
+		return nil, fmt.Errorf("find periods with overage: %w", err)
+	}
+	wanted := make([]billing.AccountPeriod, len(periods))
+	for i, p := range periods {
+		wanted[i] = billing.LedgerPeriod(b.byID[p.AccountID], p.Period)
+	}
+	priced, err := s.billing.PricePeriods(ctx, wanted)
+	for i := range priced {
+		if row := accountOverage(&priced[i], priced[i].PlanAt(sel.now)); row.Month >= sel.From && row.Month <= sel.To {
+			rows = append(rows, row)
 		}
-		wanted := make([]billing.AccountPeriod, len(periods))
-		for i, p := range periods {
-			account := b.byID[p.AccountID]
-			wanted[i] = billing.AccountPeriod{Account: account, Period: account.Calendar.At(time.Unix(p.Period, 0))}
-		}
-		priced, err := s.billing.PricePeriods(ctx, wanted)
-		for i := range priced {
-			if row := accountOverage(&priced[i], priced[i].PlanAt(sel.now)); row.Month >= sel.From && row.Month <= sel.To {
-				rows = append(rows, row)
-			}
-		}
-		return err
-	})
-	slices.SortFunc(rows, func(a, b AccountOverage) int {
-		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(b.Units, a.Units), cmp.Compare(a.Account, b.Account), a.PeriodStart.Compare(b.PeriodStart))
-	})
-	groups := group(rows, func(r *AccountOverage) [2]string { return [2]string{r.Month, r.Currency} }, func(g *OverageMonth, r *AccountOverage) {
-		g.Month, g.Currency, g.Periods = r.Month, r.Currency, g.Periods+1
-		g.Units, g.Amount = g.Units+r.Units, billing.SumIn(r.Currency, g.Amount, r.Amount)
-	})
-	slices.SortFunc(groups, func(a, b OverageMonth) int {
-		return cmp.Or(cmp.Compare(b.Month, a.Month), cmp.Compare(a.Currency, b.Currency))
-	})
-	return groups, rows, err
+	}
+	return rows, err
 }
 
 func accountOverage(p *billing.Priced, plan *plans.Plan) AccountOverage {

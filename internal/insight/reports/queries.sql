@@ -37,10 +37,9 @@ SELECT @run_id, generate_series(sqlc.arg(after)::bigint + 1, sqlc.arg(after)::bi
 WITH unwanted AS (DELETE FROM report_runs WHERE wanted_at < @before RETURNING id)
 DELETE FROM report_rows WHERE run_id = ANY (ARRAY(SELECT id FROM unwanted));
 
--- Kind 2 is usage.Overage.
 -- name: OverageListPeriods :many
 SELECT account_id, period FROM usage_counters
-WHERE account_id = ANY (@accounts::bigint[]) AND period BETWEEN @first_period AND @last_period AND kind = 2 AND total <> 0;
+WHERE account_id = ANY (@accounts::bigint[]) AND period BETWEEN @first_period AND @last_period AND kind = @overage AND total <> 0;
 
 -- name: GrantListFree :many
 SELECT g.id, g.account_id, g.author_id, coalesce(u.name, '')::text AS author_name, g.tier_name, g.extra_units, g.starts_at, used.units

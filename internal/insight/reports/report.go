@@ -12,8 +12,8 @@ import (
 	"github.com/headroom/headroom/internal/sheet/table"
 )
 
-// MaxAtOnce is the most accounts whose report is worked out while a page waits.
-const MaxAtOnce = 100
+// maxAtOnce is the most accounts whose report is worked out while a page waits.
+const maxAtOnce = 100
 
 // About describes a report.
 type About struct {
@@ -27,7 +27,7 @@ type Report[G, R any] struct {
 	About
 	groupColumns []table.Column[G]
 	rowColumns   []table.Column[R]
-	build        func(*Service, context.Context, *selection) ([]G, []R, error)
+	build        func(context.Context, *Service, *selection) (result[G, R], error)
 }
 
 // Any is a Report, whatever its types.
@@ -91,14 +91,29 @@ func (r *Report[G, R]) Read(ctx context.Context, s *Service, actor access.Actor,
 	if page.Kept {
 		err = r.readKept(ctx, s, sel, q.Wait, after, limit, &page)
 	} else {
-		page.Groups, page.Rows, err = r.build(s, ctx, sel)
-		page.RowCount = int64(len(page.Rows))
-		page.Rows = page.Rows[min(after, page.RowCount):min(after+limit, page.RowCount)]
+		err = r.readNow(ctx, s, sel, after, limit, &page)
 	}
 	if after+limit < page.RowCount {
 		page.Next = strconv.FormatInt(after+limit, 10)
 	}
 	return page, err
+}
+
+func (r *Report[G, R]) readNow(ctx context.Context, s *Service, sel *selection, after, limit int64, page *Page[G, R]) error {
+	made, err := r.build(ctx, s, sel)
+	if err != nil {
+		return err
+	}
+	page.Groups, page.RowCount, page.Rows = made.groups, made.count, []R{}
+	for row, err := range made.rows {
+		if err != nil || int64(len(page.Rows)) == limit {
+			return err
+		}
+		if after--; after < 0 {
+			page.Rows = append(page.Rows, row)
+		}
+	}
+	return nil
 }
 
 // Write exports the whole report as it is now: its rows, and in a workbook its
@@ -112,12 +127,9 @@ func (r *Report[G, R]) Write(ctx context.Context, s *Service, actor access.Actor
 	if err != nil {
 		return err
 	}
-	var (
-		groups []G
-		rows   []R
-	)
+	var made result[G, R]
 	build := func() (err error) {
-		groups, rows, err = r.build(s, ctx, sel)
+		made, err = r.build(ctx, s, sel)
 		return err
 	}
 	if large {
@@ -128,5 +140,5 @@ func (r *Report[G, R]) Write(ctx context.Context, s *Service, actor access.Actor
 	if err != nil {
 		return err
 	}
-	return format.Write(w, table.Of("Summary", r.groupColumns, groups), table.Of("Lines", r.rowColumns, rows))
+	return format.Write(w, table.Of("Summary", r.groupColumns, made.groups), table.Stream("Lines", r.rowColumns, made.rows))
 }

@@ -218,3 +218,54 @@ func TestALargeReportIsWorkedOutInTheBackgroundAndPaged(t *testing.T) {
 	require.NoError(t, f.store.Pool.QueryRow(ctx, "SELECT count(*) FROM report_rows").Scan(&kept))
 	assert.Zero(t, kept)
 }
+
+func TestTheTotalsOfManyAccountsAreAddedUpInTheBackground(t *testing.T) {
+	t.Parallel()
+	f, ctx := newFixture(t), t.Context()
+	f.account("percent", "100% Acme", "small")
+	_, err := f.store.Pool.Exec(ctx, `
+		INSERT INTO accounts (slug, name, first_plan_id, first_anchor, first_zone, starts_at, created_at)
+		SELECT 'n' || n, name, first_plan_id, first_anchor, first_zone, starts_at, created_at
+		FROM accounts, generate_series(1, 100) n WHERE slug = 'light'`)
+	require.NoError(t, err)
+	summary := func(search string) billing.Summary {
+		s, err := f.Summary(ctx, viewer, "", search)
+		require.NoError(t, err)
+		return s
+	}
+	exact := func() []billing.Total {
+		totals, err := billing.New(f.store, series.New(f.store)).Totals(ctx, viewer, billing.Filter{})
+		require.NoError(t, err)
+		return totals
+	}
+
+	assert.Equal(t, "10.00", summary("%").Totals[0].TotalAmount, "a few are summed at once, and a search is plain text")
+	assert.Equal(t, billing.Summary{Deferred: true}, summary(""))
+	require.NoError(t, f.MakeWanted(ctx))
+	first := exact()
+	assert.Equal(t, first, summary("").Totals)
+
+	f.account("new", "New", "small")
+	f.clock.Advance(10 * time.Minute)
+	require.NoError(t, f.MakeWanted(ctx))
+	assert.Equal(t, first, summary("").Totals, "nobody had asked again")
+	require.NoError(t, f.MakeWanted(ctx))
+	assert.NotEqual(t, first, exact())
+	assert.Equal(t, exact(), summary("").Totals)
+
+	_, err = f.Summary(ctx, access.Actor{Role: access.Partner}, "", "")
+	assert.True(t, fault.Is(err, fault.Forbidden))
+}
+
+// A node that had an older calendar books usage under a start that is no period's.
+func TestOverageUnderAStrayStartIsListedOnceWithItsOwnUnits(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	_, err := f.store.Pool.Exec(t.Context(), `
+		INSERT INTO usage_counters (account_id, period, kind, ref, since, total, calls, gen, gen_units, dirty, updated_at)
+		SELECT account_id, period + 3600, kind, ref, since, 6, calls, gen, gen_units, dirty, updated_at
+		FROM usage_counters WHERE total = 4`)
+	require.NoError(t, err)
+	assert.Equal(t, []reports.OverageMonth{{Excess: reports.Excess{Month: "2027-04", Currency: "USD", Units: 10, Amount: "5.00"}, Periods: 2}},
+		groups(f, reports.Overage, reports.Filter{From: "2027-04"}))
+}

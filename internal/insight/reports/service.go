@@ -9,7 +9,6 @@ package reports
 
 import (
 	"context"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -23,7 +22,7 @@ import (
 )
 
 const (
-	// MaxRows is the most rows of a report, all of which are in memory while it is worked out.
+	// MaxRows is the most rows of a report.
 	MaxRows = table.MaxWorkbookRows
 	// accountBatch is how many accounts are read and priced at a time.
 	accountBatch = 500
@@ -48,10 +47,10 @@ func New(store *change.Store, series *series.Service, billing *billing.Service) 
 
 func (s *Service) queries(ctx context.Context) *store.Queries { return store.New(s.store.DB(ctx)) }
 
-// isLarge reports whether a selection has more than MaxAtOnce accounts.
+// isLarge reports whether a selection has more than maxAtOnce accounts.
 func (s *Service) isLarge(ctx context.Context, sel *selection) (bool, error) {
-	ids, err := accounts.Select(ctx, s.store.DB(ctx), accounts.Selection{Search: sel.Search, Archived: true, Most: MaxAtOnce + 1})
-	return len(ids) > MaxAtOnce, err
+	ids, err := accounts.Select(ctx, s.store.DB(ctx), accounts.Selection{Search: sel.Search, Archived: true, Most: maxAtOnce + 1})
+	return len(ids) > maxAtOnce, err
 }
 
 // inTurn runs build once this node is working out no other large report.
@@ -72,53 +71,3 @@ type Subject struct {
 }
 
 func subjectOf(a *accounts.Account) Subject { return Subject{Account: a.Slug, AccountName: a.Name} }
-
-// batch is some of a report's accounts.
-type batch struct {
-	// ids is in the order of slugs.
-	ids  []int64
-	byID map[int64]*accounts.Account
-}
-
-// eachBatch calls each for the accounts that a selection keeps, archived ones
-// too. It stops once each has made too many rows.
-func eachBatch[R any](ctx context.Context, s *Service, sel *selection, rows *[]R, each func(batch) error) error {
-	db := s.store.DB(ctx)
-	for after := ""; ; {
-		ids, err := accounts.Select(ctx, db, accounts.Selection{Search: sel.Search, Archived: true, After: after, Most: accountBatch})
-		if err != nil || len(ids) == 0 {
-			return err
-		}
-		list, err := accounts.Load(ctx, db, ids)
-		if err != nil {
-			return err
-		}
-		after = list[len(list)-1].Slug
-		list = slices.DeleteFunc(list, func(a accounts.Account) bool { return sel.planID != 0 && a.StintAt(sel.now).PlanID != sel.planID })
-		b := batch{byID: make(map[int64]*accounts.Account, len(list))}
-		for i := range list {
-			b.ids, b.byID[list[i].ID] = append(b.ids, list[i].ID), &list[i]
-		}
-		switch err := each(b); {
-		case len(*rows) > s.maxRows:
-			return errTooManyRows
-		case err != nil || len(ids) < accountBatch:
-			return err
-		}
-	}
-}
-
-// group sums rows into one group for each key, in the order in which the keys first come.
-func group[G, R any, K comparable](rows []R, key func(*R) K, add func(*G, *R)) []G {
-	groups, places := []G{}, map[K]int{}
-	for i := range rows {
-		row := &rows[i]
-		place, known := places[key(row)]
-		if !known {
-			place, groups = len(groups), append(groups, *new(G))
-			places[key(row)] = place
-		}
-		add(&groups[place], row)
-	}
-	return groups
-}

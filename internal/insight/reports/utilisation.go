@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"context"
 	"math/big"
-	"slices"
 	"time"
 
 	"github.com/headroom/headroom/internal/billing"
-	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
 	"github.com/headroom/headroom/internal/sheet/table"
 )
@@ -19,7 +17,15 @@ var Utilisation = &Report[PlanUse, AccountUse]{
 		Name: "utilisation", Title: "Quota utilisation", Span: OneMonth,
 		Question: "How much of its quota does each account use, and each plan?",
 	},
-	build: (*Service).utilisation,
+	build: recipe[PlanUse, AccountUse]{
+		rows: (*Service).utilisation,
+		rowOrder: func(a, b AccountUse) int {
+			return cmp.Or(cmp.Compare(b.fullness(), a.fullness()), cmp.Compare(a.Account, b.Account), a.PeriodStart.Compare(b.PeriodStart))
+		},
+		groupOf:    func(r *AccountUse) groupKey { return groupKey{r.Plan} },
+		add:        (*PlanUse).add,
+		groupOrder: func(a, b PlanUse) int { return cmp.Or(cmp.Compare(b.Periods, a.Periods), cmp.Compare(a.Plan, b.Plan)) },
+	}.build,
 	groupColumns: []table.Column[PlanUse]{
 		{Name: "plan", Cell: func(r *PlanUse) table.Cell { return table.Text(r.Plan) }},
 		{Name: "plan_name", Cell: func(r *PlanUse) table.Cell { return table.Text(r.PlanName) }},
@@ -95,35 +101,20 @@ func (u *QuotaUse) setPercent() {
 	}
 }
 
-func (s *Service) utilisation(ctx context.Context, sel *selection) ([]PlanUse, []AccountUse, error) {
-	var rows []AccountUse
-	err := eachBatch(ctx, s, sel, &rows, func(b batch) error {
-		var wanted []billing.AccountPeriod
-		for _, id := range b.ids {
-			account := b.byID[id]
-			periods := []period.Period{account.Calendar.At(sel.now)}
-			if !sel.month.IsZero() {
-				periods = billing.StartingIn(account.Calendar, sel.month)
-			}
-			for _, p := range periods {
-				wanted = append(wanted, billing.AccountPeriod{Account: account, Period: p})
-			}
+func (s *Service) utilisation(ctx context.Context, sel *selection, b batch) (rows []AccountUse, err error) {
+	var wanted []billing.AccountPeriod
+	for _, id := range b.ids {
+		for _, p := range billing.PeriodsOf(b.byID[id].Calendar, sel.month, sel.now) {
+			wanted = append(wanted, billing.AccountPeriod{Account: b.byID[id], Period: p})
 		}
-		priced, err := s.billing.PricePeriods(ctx, wanted)
-		for i := range priced {
-			if priced[i].Reportable() && !priced[i].Period.Start.After(sel.now) {
-				rows = append(rows, accountUse(&priced[i], priced[i].PlanAt(sel.now)))
-			}
-		}
-		return err
-	})
-	slices.SortStableFunc(rows, func(a, b AccountUse) int { return cmp.Compare(b.fullness(), a.fullness()) })
-	groups := group(rows, func(r *AccountUse) string { return r.Plan }, (*PlanUse).add)
-	for i := range groups {
-		groups[i].setPercent()
 	}
-	slices.SortFunc(groups, func(a, b PlanUse) int { return cmp.Or(cmp.Compare(b.Periods, a.Periods), cmp.Compare(a.Plan, b.Plan)) })
-	return groups, rows, err
+	priced, err := s.billing.PricePeriods(ctx, wanted)
+	for i := range priced {
+		if priced[i].Reportable() && !priced[i].Period.Start.After(sel.now) {
+			rows = append(rows, accountUse(&priced[i], priced[i].PlanAt(sel.now)))
+		}
+	}
+	return rows, err
 }
 
 func accountUse(p *billing.Priced, plan *plans.Plan) AccountUse {
@@ -140,7 +131,7 @@ func accountUse(p *billing.Priced, plan *plans.Plan) AccountUse {
 	return row
 }
 
-func (g *PlanUse) add(row *AccountUse) {
+func (g *PlanUse) add(row *AccountUse) error {
 	g.Plan, g.PlanName, g.Periods, g.Units = row.Plan, row.PlanName, g.Periods+1, g.Units+row.Units
 	if row.Quota != nil {
 		g.Quota = new(*cmp.Or(g.Quota, new(int64)) + *row.Quota)
@@ -155,4 +146,6 @@ func (g *PlanUse) add(row *AccountUse) {
 	case fullness >= 0:
 		g.Light++
 	}
+	g.setPercent()
+	return nil
 }

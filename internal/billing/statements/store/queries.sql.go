@@ -162,7 +162,7 @@ SELECT w.account_id, c.period
 FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS period_start, unnest($3::bigint[]) AS period_end) w
 CROSS JOIN LATERAL (
     SELECT DISTINCT u.period FROM usage_counters u
-    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = 1
+    WHERE u.account_id = w.account_id AND u.period > w.period_start AND u.period < w.period_end AND u.kind = $4
 ) c
 ON CONFLICT DO NOTHING
 `
@@ -171,10 +171,16 @@ type HintAddStraysParams struct {
 	Accounts []int64
 	Starts   []int64
 	Ends     []int64
+	Included int16
 }
 
 func (q *Queries) HintAddStrays(ctx context.Context, arg HintAddStraysParams) error {
-	_, err := q.db.Exec(ctx, hintAddStrays, arg.Accounts, arg.Starts, arg.Ends)
+	_, err := q.db.Exec(ctx, hintAddStrays,
+		arg.Accounts,
+		arg.Starts,
+		arg.Ends,
+		arg.Included,
+	)
 	return err
 }
 

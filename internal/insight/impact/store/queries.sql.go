@@ -11,6 +11,7 @@ import (
 )
 
 const accountListOnPlan = `-- name: AccountListOnPlan :many
+
 SELECT s.account_id::bigint AS id, (u.account_id IS NOT NULL)::boolean AS active
 FROM account_stints s
 JOIN accounts a ON a.id = s.account_id
@@ -34,6 +35,8 @@ type AccountListOnPlanRow struct {
 	Active bool
 }
 
+// In usage_series, grain 1 is quarters of an hour and grain 2 is days. They are
+// literals so that a prepared plan can skip partitions and use the partial index.
 // The open accounts that are on the plan now: those with usage since a time
 // first, the busiest of them first.
 func (q *Queries) AccountListOnPlan(ctx context.Context, arg AccountListOnPlanParams) ([]AccountListOnPlanRow, error) {

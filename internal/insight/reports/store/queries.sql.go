@@ -91,13 +91,14 @@ func (q *Queries) GrantListFree(ctx context.Context, arg GrantListFreeParams) ([
 
 const overageListPeriods = `-- name: OverageListPeriods :many
 SELECT account_id, period FROM usage_counters
-WHERE account_id = ANY ($1::bigint[]) AND period BETWEEN $2 AND $3 AND kind = 2 AND total <> 0
+WHERE account_id = ANY ($1::bigint[]) AND period BETWEEN $2 AND $3 AND kind = $4 AND total <> 0
 `
 
 type OverageListPeriodsParams struct {
 	Accounts    []int64
 	FirstPeriod int64
 	LastPeriod  int64
+	Overage     int16
 }
 
 type OverageListPeriodsRow struct {
@@ -105,9 +106,13 @@ type OverageListPeriodsRow struct {
 	Period    int64
 }
 
-// Kind 2 is usage.Overage.
 func (q *Queries) OverageListPeriods(ctx context.Context, arg OverageListPeriodsParams) ([]OverageListPeriodsRow, error) {
-	rows, err := q.db.Query(ctx, overageListPeriods, arg.Accounts, arg.FirstPeriod, arg.LastPeriod)
+	rows, err := q.db.Query(ctx, overageListPeriods,
+		arg.Accounts,
+		arg.FirstPeriod,
+		arg.LastPeriod,
+		arg.Overage,
+	)
 	if err != nil {
 		return nil, err
 	}
