@@ -7,9 +7,10 @@ SELECT policy_version,
        coalesce((SELECT min(id) FROM usage_details), pg_sequence_last_value('usage_details_id_seq') + 1, 1)::bigint AS next_detail
 FROM install;
 
--- name: ActivityLastOfBatch :one
-SELECT coalesce(max(b.account_id), 0)::bigint
-FROM (SELECT account_id FROM usage_activity WHERE account_id > @after ORDER BY account_id LIMIT sqlc.arg(most)::bigint) b;
+-- Returns no row past the last account.
+-- name: ActivityLastOfBatch :many
+SELECT b.account_id FROM (SELECT account_id FROM usage_activity WHERE account_id > @after ORDER BY account_id LIMIT sqlc.arg(most)::bigint) b
+ORDER BY b.account_id DESC LIMIT 1;
 
 -- Urgency 0 is an account that was refused or changed since its review; 1 is one that
 -- is new, is due by the clock or may have a changed plan; 2 has only made more calls.

@@ -69,11 +69,11 @@ func (w *worklist) search(ctx context.Context, db change.DB, now time.Time) erro
 		err := pace.Step(ctx, func() error {
 			queries := store.New(postgres.PlanAfresh(db))
 			last, err := queries.ActivityLastOfBatch(ctx, store.ActivityLastOfBatchParams{After: after, Most: int64(pace.Batch(ctx, searchBatch))})
-			if done = last == 0; err != nil || done {
+			if done = len(last) == 0; err != nil || done {
 				return err
 			}
-			rows, err := queries.ReviewFindDue(ctx, store.ReviewFindDueParams{Now: now, After: after, Last: last})
-			after = last
+			rows, err := queries.ReviewFindDue(ctx, store.ReviewFindDueParams{Now: now, After: after, Last: last[0]})
+			after = last[0]
 			for _, row := range rows {
 				if row.Urgency == routine {
 					others = keepUrgent(others, row, mostRoutine)

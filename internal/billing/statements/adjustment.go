@@ -3,7 +3,6 @@ package statements
 import (
 	"context"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/accounts"
 	"github.com/headroom/headroom/internal/billing/statements/store"
 	"github.com/headroom/headroom/internal/change"
+	"github.com/headroom/headroom/internal/paging"
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/postgres"
 	"github.com/headroom/headroom/internal/usage"
@@ -93,9 +93,8 @@ func (s *Service) Adjustments(ctx context.Context, actor access.Actor, filter Ad
 		return nil, "", err
 	}
 	params.Most = int64(limit) + 1
-	if page, err = findAdjustments(ctx, s.store.DB(ctx), params); len(page) > limit {
-		page, next = page[:limit], strconv.FormatInt(page[limit-1].ID, 10)
-	}
+	page, err = findAdjustments(ctx, s.store.DB(ctx), params)
+	page, next = paging.CutByID(page, limit, func(a Adjustment) int64 { return a.ID })
 	if !actor.Can(access.Read) {
 		for i := range page {
 			page[i].AuthorID, page[i].AuthorName = nil, ""
@@ -116,7 +115,7 @@ func findAdjustments(ctx context.Context, db change.DB, params store.AdjustmentF
 			ID: r.ID, Kind: LineKind(r.Kind), AccountID: r.AccountID, Account: r.Account, AccountName: r.AccountName,
 			PeriodStart: r.PeriodStart, PeriodEnd: r.PeriodEnd, TimeZone: r.TimeZone, Units: classes.Units(), Classes: classes,
 			Currency: r.Currency, Amount: r.Amount, Reason: r.Reason, AuthorID: r.AuthorID, AuthorName: r.AuthorName,
-			CreatedAt: r.CreatedAt, StatementID: orNil(r.StatementID),
+			CreatedAt: r.CreatedAt, StatementID: postgres.NullIfZero(r.StatementID),
 		}
 	}
 	return found, nil

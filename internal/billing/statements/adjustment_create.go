@@ -16,6 +16,7 @@ import (
 	"github.com/headroom/headroom/internal/fault"
 	"github.com/headroom/headroom/internal/period"
 	"github.com/headroom/headroom/internal/plans"
+	"github.com/headroom/headroom/internal/postgres"
 )
 
 // maxReasonLength is the most characters in the reason of a credit or debit.
@@ -50,7 +51,7 @@ func (s *Service) Adjust(ctx context.Context, actor access.Actor, slug string, i
 		if made[0], err = in.check(&account, currency, tx.Now); err != nil {
 			return err
 		}
-		made[0].AuthorID = orNil(actor.UserID)
+		made[0].AuthorID = postgres.NullIfZero(actor.UserID)
 		if err := insertAdjustments(ctx, tx, made); err != nil {
 			return err
 		}

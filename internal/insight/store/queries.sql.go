@@ -10,9 +10,9 @@ import (
 	"time"
 )
 
-const activityLastOfBatch = `-- name: ActivityLastOfBatch :one
-SELECT coalesce(max(b.account_id), 0)::bigint
-FROM (SELECT account_id FROM usage_activity WHERE account_id > $1 ORDER BY account_id LIMIT $2::bigint) b
+const activityLastOfBatch = `-- name: ActivityLastOfBatch :many
+SELECT b.account_id FROM (SELECT account_id FROM usage_activity WHERE account_id > $1 ORDER BY account_id LIMIT $2::bigint) b
+ORDER BY b.account_id DESC LIMIT 1
 `
 
 type ActivityLastOfBatchParams struct {
@@ -20,11 +20,25 @@ type ActivityLastOfBatchParams struct {
 	Most  int64
 }
 
-func (q *Queries) ActivityLastOfBatch(ctx context.Context, arg ActivityLastOfBatchParams) (int64, error) {
-	row := q.db.QueryRow(ctx, activityLastOfBatch, arg.After, arg.Most)
-	var column_1 int64
-	err := row.Scan(&column_1)
-	return column_1, err
+// Returns no row past the last account.
+func (q *Queries) ActivityLastOfBatch(ctx context.Context, arg ActivityLastOfBatchParams) ([]int64, error) {
+	rows, err := q.db.Query(ctx, activityLastOfBatch, arg.After, arg.Most)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []int64
+	for rows.Next() {
+		var account_id int64
+		if err := rows.Scan(&account_id); err != nil {
+			return nil, err
+		}
+		items = append(items, account_id)
+	}
+	if err := rows.Err(); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 const concernDelete = `-- name: ConcernDelete :exec
