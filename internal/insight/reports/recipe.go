@@ -32,7 +32,7 @@ type recipe[G, R any] struct {
 
 func (c recipe[G, R]) build(ctx context.Context, s *Service, sel *selection) (made result[G, R], err error) {
 	groups := map[groupKey]G{}
-	made.rows, err = sorted(ctx, c.rowOrder, func(ctx context.Context, put func(R)) error {
+	made.rows, err = sorted(ctx, c.rowOrder, func(put func(R)) error {
 		return s.eachBatch(ctx, sel, func(b batch) error {
 			rows, err := c.rows(s, ctx, sel, b)
 			if err != nil {
