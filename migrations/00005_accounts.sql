@@ -24,6 +24,8 @@ CREATE INDEX accounts_search_text ON accounts USING gin (search_text gin_trgm_op
 -- These two count the open accounts of each plan without reading their rows.
 CREATE INDEX accounts_first_plan ON accounts (first_plan_id, ends_at);
 CREATE INDEX accounts_first_plan_by_id ON accounts (id) INCLUDE (first_plan_id, ends_at);
+-- Finds at once that a report on an early month has few accounts, or none.
+CREATE INDEX accounts_existed ON accounts (least(starts_at, created_at));
 CREATE INDEX accounts_manager ON accounts (manager_id, slug);
 
 ALTER TABLE plans ADD FOREIGN KEY (private_to) REFERENCES accounts;

@@ -20,15 +20,3 @@ CREATE TABLE account_concerns (
     rank       bigint NOT NULL,
     PRIMARY KEY (account_id, kind)
 );
-
--- The sums of billing reports that are too large to add up while a page waits.
-CREATE TABLE report_totals (
-    -- Empty for the current periods.
-    month      text NOT NULL,
-    search     text NOT NULL,
-    wanted_at  timestamptz NOT NULL,
-    claimed_at timestamptz,
-    summed_at  timestamptz,
-    totals     jsonb,
-    PRIMARY KEY (month, search)
-);

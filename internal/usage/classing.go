@@ -16,7 +16,7 @@ func (p *posting) class(ctx context.Context) error {
 		for _, allowance := range e.Allowances {
 			used[allowance.Counter] = 0
 		}
-		used[e.counter(unbilled, 0)] = 0
+		used[e.counter(Unbilled, 0)] = 0
 	}
 	rows, err := readRows(ctx, p.queries, slices.Collect(maps.Keys(used)))
 	if err != nil {
@@ -28,7 +28,7 @@ func (p *posting) class(ctx context.Context) error {
 	for _, e := range p.unclassed {
 		classed := Entry{Origin: e.Origin, Tariff: e.Tariff}
 		classed.Draws, classed.Unbilled = e.Class(func(c Counter) int64 { return used[c] })
-		used[e.counter(unbilled, 0)] += classed.Unbilled
+		used[e.counter(Unbilled, 0)] += classed.Unbilled
 		for _, draw := range classed.Draws {
 			used[draw.Counter] += draw.Units
 		}
@@ -60,7 +60,7 @@ func (e *Entry) unclass(used func(Counter) int64) (draws []Draw, fromUnbilled in
 	rest := -e.Unclassed
 	next := slices.IndexFunc(e.Allowances, func(a Allowance) bool { return used(a.Counter) < a.Size })
 	if next < 0 {
-		next, fromUnbilled = len(e.Allowances)-1, -min(rest, used(e.counter(unbilled, 0)))
+		next, fromUnbilled = len(e.Allowances)-1, -min(rest, used(e.counter(Unbilled, 0)))
 		rest += fromUnbilled
 	}
 	for i := next; i >= 0 && rest > 0; i-- {

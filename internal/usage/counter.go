@@ -22,12 +22,12 @@ const (
 
 // The kinds that only the ledger has.
 const (
-	// granted is a period's units from the grant Ref.
-	granted Kind = 8
+	// Granted is a period's units from the grant Ref.
+	Granted Kind = 8
 	// priced is a period's overage at the price Ref, on the plan held from Since.
 	priced Kind = 9
-	// unbilled is a period's units that were let through past a hard limit.
-	unbilled Kind = 10
+	// Unbilled is a period's units that were let through past a hard limit.
+	Unbilled Kind = 10
 	// refused, observed and shadowed count a period's calls of that outcome,
 	// with the reason's code as Ref.
 	refused  Kind = 11

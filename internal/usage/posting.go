@@ -145,7 +145,7 @@ func (p *posting) add(e *Entry) {
 			line.Included += draw.Units
 		case GrantUnits:
 			line.Granted += draw.Units
-			p.row(e.counter(granted, draw.Ref), 0).total += draw.Units
+			p.row(e.counter(Granted, draw.Ref), 0).total += draw.Units
 		case Overage:
 			line.Overage += draw.Units
 			p.row(e.counter(priced, e.Price), e.Since).total += draw.Units
@@ -153,7 +153,7 @@ func (p *posting) add(e *Entry) {
 		}
 	}
 	if e.Unbilled != 0 {
-		p.row(e.counter(unbilled, 0), 0).total += e.Unbilled
+		p.row(e.counter(Unbilled, 0), 0).total += e.Unbilled
 	}
 	if e.Unclassed != 0 {
 		p.unclassed = append(p.unclassed, e.Clone())

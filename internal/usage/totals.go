@@ -66,12 +66,12 @@ func (t *Totals) add(row store.CounterListByPeriodRow) {
 		t.Overage = row.Total
 	case KeyCap:
 		put(&t.CappedByKey, row.Ref, row.Total)
-	case granted:
+	case Granted:
 		t.Granted += row.Total
 		put(&t.GrantedByGrant, row.Ref, row.Total)
 	case priced:
 		t.OverageByTariff = append(t.OverageByTariff, PricedUnits{Tariff{row.Ref, row.Since}, row.Total})
-	case unbilled:
+	case Unbilled:
 		t.Unbilled = row.Total
 	case refused:
 		t.Refused += row.Calls

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/headroom/headroom/internal/billing/reconcile/store"
 	"github.com/headroom/headroom/internal/usage"
 	"github.com/headroom/headroom/internal/usage/series"
 )
@@ -27,7 +28,9 @@ func (s *Service) checkBreakdowns(ctx context.Context, check *Check) error {
 		if err := s.checkPeriods(ctx, check, ids, backlog); err != nil {
 			return err
 		}
-		grants, err := s.queries(ctx).GrantListUnequal(ctx, ids)
+		grants, err := s.queries(ctx).GrantListUnequal(ctx, store.GrantListUnequalParams{
+			Accounts: ids, Lifetime: int16(usage.GrantUnits), ByPeriod: int16(usage.Granted),
+		})
 		for _, g := range grants {
 			check.add(usage.AccountPeriod{Account: g.AccountID}, fmt.Sprintf("Units of grant %d, by period", g.GrantID), g.Lifetime, g.ByPeriod)
 		}

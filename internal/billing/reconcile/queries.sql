@@ -50,13 +50,13 @@ WHERE g.account_id = ANY (@accounts::bigint[]) AND g.key_id IS NOT NULL AND g.re
 -- name: PeriodList :many
 SELECT DISTINCT account_id, period FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND period <> 0;
 
--- A grant's lifetime counter is kind 3, and its part in each period kind 8.
+-- A grant has one counter for its lifetime, and one for its part in each period.
 -- name: GrantListUnequal :many
 SELECT account_id, ref AS grant_id,
-       coalesce(sum(total) FILTER (WHERE kind = 3), 0)::text AS lifetime,
-       coalesce(sum(total) FILTER (WHERE kind = 8), 0)::text AS by_period
-FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND kind IN (3, 8)
-GROUP BY account_id, ref HAVING sum(CASE WHEN kind = 3 THEN total ELSE -total END) <> 0
+       coalesce(sum(total) FILTER (WHERE kind = @lifetime), 0)::text AS lifetime,
+       coalesce(sum(total) FILTER (WHERE kind = @by_period), 0)::text AS by_period
+FROM usage_counters WHERE account_id = ANY (@accounts::bigint[]) AND (kind = @lifetime OR kind = @by_period)
+GROUP BY account_id, ref HAVING sum(CASE WHEN kind = @lifetime THEN total ELSE -total END) <> 0
 ORDER BY account_id, ref;
 
 -- All that was stated of each period that should have been. A period with a hint

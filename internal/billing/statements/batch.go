@@ -12,6 +12,7 @@ import (
 	"github.com/headroom/headroom/internal/billing/statements/store"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/period"
+	"github.com/headroom/headroom/internal/usage"
 )
 
 // batch is the accounts of one transaction. Each gets at most one statement, and
@@ -80,7 +81,7 @@ func (b *batch) close(ctx context.Context) error {
 // findNext finds each account's first period without a statement in which it is
 // open or has units. It has those while closed if a node had not heard of that.
 func (b *batch) findNext(ctx context.Context) error {
-	var params store.LedgerFirstUsedParams
+	params := store.LedgerFirstUsedParams{UnitKinds: []int16{int16(usage.Included), int16(usage.Granted), int16(usage.Overage), int16(usage.Unbilled)}}
 	for _, k := range b.books {
 		params.Accounts, params.Periods = append(params.Accounts, k.account.ID), append(params.Periods, k.frozenUntil.Unix())
 		k.next = nil

@@ -84,14 +84,13 @@ CROSS JOIN LATERAL (
 -- name: StatementLastID :one
 SELECT coalesce(max(id), 0)::bigint FROM statements;
 
--- Each account's first period from a given one on that has units. The kinds are
--- those of included, overage, granted and unbilled units.
+-- Each account's first period from a given one on that has units.
 -- name: LedgerFirstUsed :many
 SELECT w.account_id::bigint AS account_id, c.period
 FROM (SELECT unnest(@accounts::bigint[]) AS account_id, unnest(@periods::bigint[]) AS period) w
 CROSS JOIN LATERAL (
     SELECT u.period FROM usage_counters u
-    WHERE u.account_id = w.account_id AND u.period >= greatest(w.period, 1) AND u.kind IN (1, 2, 8, 10) AND u.total <> 0
+    WHERE u.account_id = w.account_id AND u.period >= greatest(w.period, 1) AND u.kind = ANY (@unit_kinds::smallint[]) AND u.total <> 0
     ORDER BY u.period LIMIT 1
 ) c;
 

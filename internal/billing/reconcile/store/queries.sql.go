@@ -82,12 +82,18 @@ func (q *Queries) AdjustmentListMisplaced(ctx context.Context, accounts []int64)
 
 const grantListUnequal = `-- name: GrantListUnequal :many
 SELECT account_id, ref AS grant_id,
-       coalesce(sum(total) FILTER (WHERE kind = 3), 0)::text AS lifetime,
-       coalesce(sum(total) FILTER (WHERE kind = 8), 0)::text AS by_period
-FROM usage_counters WHERE account_id = ANY ($1::bigint[]) AND kind IN (3, 8)
-GROUP BY account_id, ref HAVING sum(CASE WHEN kind = 3 THEN total ELSE -total END) <> 0
+       coalesce(sum(total) FILTER (WHERE kind = $1), 0)::text AS lifetime,
+       coalesce(sum(total) FILTER (WHERE kind = $2), 0)::text AS by_period
+FROM usage_counters WHERE account_id = ANY ($3::bigint[]) AND (kind = $1 OR kind = $2)
+GROUP BY account_id, ref HAVING sum(CASE WHEN kind = $1 THEN total ELSE -total END) <> 0
 ORDER BY account_id, ref
 `
+
+type GrantListUnequalParams struct {
+	Lifetime int16
+	ByPeriod int16
+	Accounts []int64
+}
 
 type GrantListUnequalRow struct {
 	AccountID int64
@@ -96,9 +102,9 @@ type GrantListUnequalRow struct {
 	ByPeriod  string
 }
 
-// A grant's lifetime counter is kind 3, and its part in each period kind 8.
-func (q *Queries) GrantListUnequal(ctx context.Context, accounts []int64) ([]GrantListUnequalRow, error) {
-	rows, err := q.db.Query(ctx, grantListUnequal, accounts)
+// A grant has one counter for its lifetime, and one for its part in each period.
+func (q *Queries) GrantListUnequal(ctx context.Context, arg GrantListUnequalParams) ([]GrantListUnequalRow, error) {
+	rows, err := q.db.Query(ctx, grantListUnequal, arg.Lifetime, arg.ByPeriod, arg.Accounts)
 	if err != nil {
 		return nil, err
 	}

@@ -251,14 +251,15 @@ SELECT w.account_id::bigint AS account_id, c.period
 FROM (SELECT unnest($1::bigint[]) AS account_id, unnest($2::bigint[]) AS period) w
 CROSS JOIN LATERAL (
     SELECT u.period FROM usage_counters u
-    WHERE u.account_id = w.account_id AND u.period >= greatest(w.period, 1) AND u.kind IN (1, 2, 8, 10) AND u.total <> 0
+    WHERE u.account_id = w.account_id AND u.period >= greatest(w.period, 1) AND u.kind = ANY ($3::smallint[]) AND u.total <> 0
     ORDER BY u.period LIMIT 1
 ) c
 `
 
 type LedgerFirstUsedParams struct {
-	Accounts []int64
-	Periods  []int64
+	Accounts  []int64
+	Periods   []int64
+	UnitKinds []int16
 }
 
 type LedgerFirstUsedRow struct {
@@ -266,10 +267,9 @@ type LedgerFirstUsedRow struct {
 	Period    int64
 }
 
-// Each account's first period from a given one on that has units. The kinds are
-// those of included, overage, granted and unbilled units.
+// Each account's first period from a given one on that has units.
 func (q *Queries) LedgerFirstUsed(ctx context.Context, arg LedgerFirstUsedParams) ([]LedgerFirstUsedRow, error) {
-	rows, err := q.db.Query(ctx, ledgerFirstUsed, arg.Accounts, arg.Periods)
+	rows, err := q.db.Query(ctx, ledgerFirstUsed, arg.Accounts, arg.Periods, arg.UnitKinds)
 	if err != nil {
 		return nil, err
 	}
