@@ -9,7 +9,7 @@ import (
 )
 
 type saveBackup struct {
-	File string `arg:"" env:"-" help:"The file to write. It must not exist."`
+	File string `arg:"" help:"The file to write. It must not exist."`
 	app.Storage
 	app.Redis
 }
@@ -23,7 +23,7 @@ func (b *saveBackup) Run(ctx context.Context) error {
 }
 
 type restoreBackup struct {
-	File string `arg:"" env:"-" help:"A file that backup wrote."`
+	File string `arg:"" help:"A file that backup wrote."`
 	app.Storage
 }
 

@@ -58,7 +58,7 @@ func (e *exportStatements) Run(ctx context.Context) error {
 }
 
 type exportReport struct {
-	Name   string `env:"-" arg:"" help:"utilisation, overage, free-units, better-plans or calendar-months."`
+	Name   string `arg:"" help:"utilisation, overage, free-units, better-plans or calendar-months."`
 	Month  string `env:"-" placeholder:"2027-03" help:"For utilisation: the periods that start in this month. Unset: the current ones."`
 	From   string `env:"-" placeholder:"2027-01" help:"The first month. Unset: makes 12 months."`
 	To     string `env:"-" placeholder:"2027-03" help:"The last month. Unset: this month."`
