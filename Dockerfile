@@ -14,6 +14,8 @@ RUN apk add --no-cache ca-certificates postgresql17-client \
 COPY --from=build /src/bin/headroom /usr/local/bin/headroom
 
 ENV HEADROOM_DATA_DIR=/var/lib/headroom
+# Large reports are sorted there, and /tmp may be memory.
+ENV TMPDIR=/var/lib/headroom
 ENV HEADROOM_LISTEN=0.0.0.0:8080
 ENV HEADROOM_CHECK_LISTEN=0.0.0.0:8081
 USER 10001:10001

@@ -50,7 +50,10 @@ CREATE TABLE reconciliations (
     started_at   timestamptz,
     finished_at  timestamptz,
     -- A reconcile.Result, once it has finished.
-    result       jsonb
+    result       jsonb,
+    differences  bigint GENERATED ALWAYS AS ((result #>> '{counters,different}')::bigint
+        + (result #>> '{breakdowns,different}')::bigint + (result #>> '{statements,different}')::bigint) STORED,
+    failed       boolean GENERATED ALWAYS AS (jsonb_path_exists(result, '$.*.failure ? (@ != "")')) STORED
 );
 -- At most one waits or runs.
 CREATE UNIQUE INDEX reconciliations_unfinished ON reconciliations ((true)) WHERE finished_at IS NULL;

@@ -201,7 +201,7 @@ func ReconciliationLatest(latest reconcile.Latest) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = empty("Not reconciled yet", "Someone in billing can start it here. For a schedule, the command “headroom reconcile” does the same and has an exit status.").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = empty("Not reconciled yet", "Someone in billing can start it here. Otherwise one starts by itself each day.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -105,7 +105,7 @@ func TestComposeOffersEverySettingAndHidesItsStores(t *testing.T) {
 	image := pairs(dockerfile, `^ENV (\w+)=(.*)$`)
 
 	offered := slices.Concat(slices.Collect(maps.Keys(node.Environment)), slices.Collect(maps.Keys(image)))
-	assert.ElementsMatch(t, append(settings(), "PGPASSWORD"), append(offered, "HEADROOM_REDIS_MODE"), "this Redis has only one mode")
+	assert.ElementsMatch(t, append(settings(), "PGPASSWORD", "TMPDIR"), append(offered, "HEADROOM_REDIS_MODE"), "this Redis has only one mode")
 	assert.Contains(t, node.Volumes, "headroom:"+image["HEADROOM_DATA_DIR"], "the secret key outlives the container")
 	assert.Greater(t, node.StopGracePeriod, longestStop)
 	assert.Equal(t, []string{"127.0.0.1:8080:8080", "127.0.0.1:8081:8081"}, node.Ports)

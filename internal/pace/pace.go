@@ -37,10 +37,17 @@ func While(ctx context.Context, loaded func() bool) context.Context {
 	return context.WithValue(ctx, budgetKey{}, &budget{loaded: loaded})
 }
 
+type hurryKey struct{}
+
+// Unless returns a context whose steps don't rest while awaited reports true.
+func Unless(ctx context.Context, awaited func() bool) context.Context {
+	return context.WithValue(ctx, hurryKey{}, awaited)
+}
+
 // busy returns the budget if steps are to rest now, and else nil.
 func busy(ctx context.Context) *budget {
 	b, paced := ctx.Value(budgetKey{}).(*budget)
-	if !paced {
+	if awaited, set := ctx.Value(hurryKey{}).(func() bool); !paced || (set && awaited()) {
 		return nil
 	}
 	b.mu.Lock()

@@ -42,6 +42,7 @@ func TestJobsShareATenthOfABusyNodeAndAllOfAQuietOne(t *testing.T) {
 		assert.InEpsilon(t, 15, threeJobs().Seconds(), 0.05)
 		assert.Equal(t, 100, pace.Batch(ctx, 1000))
 		assert.Equal(t, 1000, pace.Batch(t.Context(), 1000), "a request is never paced")
+		assert.Equal(t, 1000, pace.Batch(pace.Unless(ctx, func() bool { return true }), 1000), "nor is work that someone waits for")
 
 		loaded = false
 		assert.Equal(t, 100, pace.Batch(ctx, 1000), "a gap in the load is no quiet")

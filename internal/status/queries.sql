@@ -20,9 +20,9 @@ SELECT (SELECT policy_version FROM install)::bigint AS policy_version,
        (SELECT count(*) FROM usage_details_corrupt) AS corrupt_details,
        (SELECT count(*) FROM statement_schedule WHERE due_at <= @now::timestamptz) AS statements_due,
        (SELECT count(*) FROM statement_schedule WHERE failed_at IS NOT NULL) AS statements_failing,
-       coalesce((SELECT (r.result #>> '{counters,different}')::bigint + (r.result #>> '{breakdowns,different}')::bigint
-                        + (r.result #>> '{statements,different}')::bigint
-                 FROM reconciliations r WHERE r.finished_at IS NOT NULL ORDER BY r.finished_at DESC, r.id DESC LIMIT 1), 0)::bigint AS differences,
+       -- A run that failed clears no earlier one's differences.
+       coalesce((SELECT r.differences FROM reconciliations r
+                 WHERE r.finished_at IS NOT NULL AND (r.differences > 0 OR NOT r.failed) ORDER BY r.finished_at DESC, r.id DESC LIMIT 1), 0)::bigint AS differences,
        d.email, d.company_webhooks, d.partner_webhooks
 FROM (
     SELECT count(*) FILTER (WHERE webhook_id IS NULL) AS email,

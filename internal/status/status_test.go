@@ -129,7 +129,8 @@ func TestWorkThatIsBehindIsCountedAndAbsentWithoutPostgres(t *testing.T) {
 			('k', '{}', 5, 'available', NULL, $1::timestamptz - interval '7 s'), ('k', '{}', 5, 'available', NULL, $1),
 			('k', '{}', 5, 'retryable', ARRAY['{}'::jsonb], $1 + interval '1 h')`,
 		`INSERT INTO reconciliations (requested_at, finished_at, result) VALUES
-			($1, $1, '{"counters": {"different": 1}, "breakdowns": {"different": 2}, "statements": {"different": 4}}'), ($1, NULL, NULL)`,
+			($1, $1, '{"counters": {"different": 1}, "breakdowns": {"different": 2}, "statements": {"different": 4}}'), ($1, NULL, NULL),
+			($1, $1, '{"counters": {"different": 0, "failure": "down"}, "breakdowns": {"different": 0}, "statements": {"different": 0}}')`,
 		`INSERT INTO alert_events (type, key, data, raised_at) VALUES ('t', 'k', '{}', $1)`,
 		`INSERT INTO webhooks (url, description, events, enabled, secret, created_at) VALUES ('', '', '{}', true, '', $1)`,
 		`INSERT INTO alert_deliveries (event_id, webhook_id, account_id, state, attempts, created_at, attempted_at) VALUES

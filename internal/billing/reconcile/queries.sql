@@ -4,9 +4,12 @@ INSERT INTO reconciliations AS r (requested_at) VALUES (@now)
 ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE SET requested_at = r.requested_at
 RETURNING *;
 
+-- A run that failed holds the next one off only until retry_since has passed it.
 -- name: RunRequestUnlessRecent :exec
 INSERT INTO reconciliations (requested_at)
-SELECT @now::timestamptz WHERE NOT EXISTS (SELECT FROM reconciliations WHERE finished_at IS NULL OR finished_at > @since::timestamptz)
+SELECT @now::timestamptz WHERE NOT EXISTS (
+    SELECT FROM reconciliations
+    WHERE finished_at IS NULL OR finished_at > CASE WHEN failed THEN @retry_since::timestamptz ELSE @since::timestamptz END)
 ON CONFLICT DO NOTHING;
 
 -- name: RunRenew :exec

@@ -161,10 +161,15 @@ func TestACorruptedRowOfEachKindIsNamed(t *testing.T) {
 	f.redis.Kill()
 	run := must(f.Request(ctx, admin))
 	assert.Equal(t, run.ID, must(f.Request(ctx, admin)).ID)
-	require.NoError(t, f.RunRequested(ctx))
+	require.ErrorIs(t, f.RunRequested(ctx), errUnfinished)
 	run = must(f.Get(ctx, admin, run.ID))
 	assert.False(t, *run.Agrees, "a check that could not run is no agreement")
 	assert.Equal(t, []string{"read Redis: Redis does not answer."}, named(*run.Result))
+
+	f.scheduleFrom = time.Time{}
+	require.NoError(t, f.RunRequested(ctx), "it is not tried again at once")
+	f.clock.Advance(retryAfter + time.Minute)
+	require.ErrorIs(t, f.RunRequested(ctx), errUnfinished)
 }
 
 func TestUsageInFlightRaisesNoAlarm(t *testing.T) {

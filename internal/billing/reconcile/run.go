@@ -20,7 +20,9 @@ const (
 	// MaxDuration is how long a run may make no progress before another node takes it over.
 	MaxDuration = 30 * time.Minute
 	// A run starts by itself once the last is runEvery old, on a node that has been up for quietStart.
-	runEvery    = 24 * time.Hour
+	runEvery = 24 * time.Hour
+	// retryAfter takes its place after a run that failed.
+	retryAfter  = time.Hour
 	quietStart  = time.Hour
 	keptFor     = 90 * 24 * time.Hour
 	saveTimeout = 5 * time.Second
@@ -118,7 +120,8 @@ func (s *Service) Now(ctx context.Context, actor access.Actor) (Result, error) {
 func (s *Service) RunRequested(ctx context.Context) error {
 	now := s.store.Now()
 	if time.Now().After(s.scheduleFrom) {
-		if err := s.queries(ctx).RunRequestUnlessRecent(ctx, store.RunRequestUnlessRecentParams{Now: now, Since: now.Add(-runEvery)}); err != nil {
+		recent := store.RunRequestUnlessRecentParams{Now: now, Since: now.Add(-runEvery), RetrySince: now.Add(-retryAfter)}
+		if err := s.queries(ctx).RunRequestUnlessRecent(ctx, recent); err != nil {
 			return fmt.Errorf("schedule a reconciliation: %w", err)
 		}
 	}
@@ -128,10 +131,17 @@ func (s *Service) RunRequested(ctx context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("find a reconciliation to run: %w", err)
 	}
-	return s.save(ctx, new(s.reconcile(ctx)), func(ctx context.Context, encoded []byte) error {
+	result := s.reconcile(ctx)
+	err = s.save(ctx, &result, func(ctx context.Context, encoded []byte) error {
 		return s.queries(ctx).RunFinish(ctx, store.RunFinishParams{ID: id, Now: s.store.Now(), Result: encoded})
 	})
+	if err == nil && !result.Finished() {
+		return errUnfinished
+	}
+	return err
 }
+
+var errUnfinished = errors.New("a reconciliation did not finish; its page says why")
 
 // renewClaim keeps other nodes from taking over a run that is only slow.
 func (s *Service) renewClaim(ctx context.Context) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/headroom/headroom/internal/access"
 	"github.com/headroom/headroom/internal/change"
 	"github.com/headroom/headroom/internal/insight/reports/store"
+	"github.com/headroom/headroom/internal/pace"
 )
 
 const (
@@ -146,7 +147,7 @@ func (s *Service) MakeWanted(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			return report.keep(ctx, s, run.ID, sel)
+			return report.keep(pace.Unless(ctx, func() bool { return s.waiting.Load() > 0 }), s, run.ID, sel)
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ type recipe[G, R any] struct {
 
 func (c recipe[G, R]) build(ctx context.Context, s *Service, sel *selection) (made result[G, R], err error) {
 	groups := map[groupKey]G{}
-	made.rows, err = sorted(ctx, c.rowOrder, func(put func(R)) error {
+	made.rows, err = sorted(ctx, c.rowOrder, func(put func(R) error) error {
 		return s.eachBatch(ctx, sel, func(b batch) error {
 			rows, err := c.rows(s, ctx, sel, b)
 			if err != nil {
@@ -48,7 +48,9 @@ func (c recipe[G, R]) build(ctx context.Context, s *Service, sel *selection) (ma
 					return err
 				}
 				groups[key] = group
-				put(rows[i])
+				if err := put(rows[i]); err != nil {
+					return err
+				}
 			}
 			return nil
 		})

@@ -9,6 +9,7 @@ package reports
 
 import (
 	"context"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -37,7 +38,9 @@ type Service struct {
 	billing *billing.Service
 	// building has room for the one large report that a node works out at a time.
 	building chan struct{}
-	maxRows  int
+	// waiting counts those who want their turn at it.
+	waiting atomic.Int64
+	maxRows int
 }
 
 // New returns a Service.
@@ -55,11 +58,14 @@ func (s *Service) isLarge(ctx context.Context, sel *selection) (bool, error) {
 
 // inTurn runs build once this node is working out no other large report.
 func (s *Service) inTurn(ctx context.Context, build func() error) error {
+	s.waiting.Add(1)
 	select {
 	case s.building <- struct{}{}:
+		s.waiting.Add(-1)
 		defer func() { <-s.building }()
 		return build()
 	case <-ctx.Done():
+		s.waiting.Add(-1)
 		return ctx.Err()
 	}
 }

@@ -1,6 +1,7 @@
 package reports
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"iter"
@@ -15,7 +16,7 @@ const sortChunk = 10_000
 
 // sorted returns in order the rows that produce puts. They can be read once, and
 // what holds them is freed when reading stops or ctx ends.
-func sorted[R any](ctx context.Context, order func(a, b R) int, produce func(put func(R)) error) (iter.Seq2[R, error], error) {
+func sorted[R any](ctx context.Context, order func(a, b R) int, produce func(put func(R) error) error) (iter.Seq2[R, error], error) {
 	ctx, cancel := context.WithCancel(ctx)
 	input := make(chan R, rowChunk)
 	sorter, output, failure := extsort.Generic(input,
@@ -29,10 +30,12 @@ func sorted[R any](ctx context.Context, order func(a, b R) int, produce func(put
 		defer close(taken)
 		sorter.Sort(ctx)
 	}()
-	err := produce(func(row R) {
+	err := produce(func(row R) error {
 		select {
 		case input <- row:
+			return nil
 		case <-taken:
+			return cmp.Or(<-failure, ctx.Err())
 		}
 	})
 	if err != nil {

@@ -12,13 +12,17 @@ import (
 )
 
 func sortedNumbers(t *testing.T, numbers []int) (all []int, err error) {
-	rows, err := sorted(t.Context(), cmp.Compare[int], func(put func(int)) error {
+	rows, err := sorted(t.Context(), cmp.Compare[int], func(put func(int) error) error {
 		for _, n := range numbers {
-			put(n)
+			if err := put(n); err != nil {
+				return err
+			}
 		}
 		return nil
 	})
-	require.NoError(t, err)
+	if err != nil {
+		return nil, err
+	}
 	for n, err := range rows {
 		if err != nil {
 			return all, err

@@ -14,4 +14,6 @@ type Reconciliation struct {
 	StartedAt   *time.Time
 	FinishedAt  *time.Time
 	Result      []byte
+	Differences *int64
+	Failed      *bool
 }

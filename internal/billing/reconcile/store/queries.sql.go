@@ -298,7 +298,7 @@ func (q *Queries) RunFinish(ctx context.Context, arg RunFinishParams) error {
 }
 
 const runGet = `-- name: RunGet :one
-SELECT id, requested_at, started_at, finished_at, result FROM reconciliations WHERE id = $1
+SELECT id, requested_at, started_at, finished_at, result, differences, failed FROM reconciliations WHERE id = $1
 `
 
 func (q *Queries) RunGet(ctx context.Context, id int64) (Reconciliation, error) {
@@ -310,6 +310,8 @@ func (q *Queries) RunGet(ctx context.Context, id int64) (Reconciliation, error) 
 		&i.StartedAt,
 		&i.FinishedAt,
 		&i.Result,
+		&i.Differences,
+		&i.Failed,
 	)
 	return i, err
 }
@@ -331,7 +333,7 @@ func (q *Queries) RunInsert(ctx context.Context, arg RunInsertParams) error {
 }
 
 const runListLatest = `-- name: RunListLatest :many
-SELECT id, requested_at, started_at, finished_at, result FROM reconciliations ORDER BY finished_at DESC NULLS FIRST, id DESC LIMIT 2
+SELECT id, requested_at, started_at, finished_at, result, differences, failed FROM reconciliations ORDER BY finished_at DESC NULLS FIRST, id DESC LIMIT 2
 `
 
 func (q *Queries) RunListLatest(ctx context.Context) ([]Reconciliation, error) {
@@ -349,6 +351,8 @@ func (q *Queries) RunListLatest(ctx context.Context) ([]Reconciliation, error) {
 			&i.StartedAt,
 			&i.FinishedAt,
 			&i.Result,
+			&i.Differences,
+			&i.Failed,
 		); err != nil {
 			return nil, err
 		}
@@ -377,7 +381,7 @@ func (q *Queries) RunRenew(ctx context.Context, arg RunRenewParams) error {
 const runRequest = `-- name: RunRequest :one
 INSERT INTO reconciliations AS r (requested_at) VALUES ($1)
 ON CONFLICT ((true)) WHERE finished_at IS NULL DO UPDATE SET requested_at = r.requested_at
-RETURNING id, requested_at, started_at, finished_at, result
+RETURNING id, requested_at, started_at, finished_at, result, differences, failed
 `
 
 // Returns the run that waits or runs, which may be an earlier one.
@@ -390,23 +394,29 @@ func (q *Queries) RunRequest(ctx context.Context, now time.Time) (Reconciliation
 		&i.StartedAt,
 		&i.FinishedAt,
 		&i.Result,
+		&i.Differences,
+		&i.Failed,
 	)
 	return i, err
 }
 
 const runRequestUnlessRecent = `-- name: RunRequestUnlessRecent :exec
 INSERT INTO reconciliations (requested_at)
-SELECT $1::timestamptz WHERE NOT EXISTS (SELECT FROM reconciliations WHERE finished_at IS NULL OR finished_at > $2::timestamptz)
+SELECT $1::timestamptz WHERE NOT EXISTS (
+    SELECT FROM reconciliations
+    WHERE finished_at IS NULL OR finished_at > CASE WHEN failed THEN $2::timestamptz ELSE $3::timestamptz END)
 ON CONFLICT DO NOTHING
 `
 
 type RunRequestUnlessRecentParams struct {
-	Now   time.Time
-	Since time.Time
+	Now        time.Time
+	RetrySince time.Time
+	Since      time.Time
 }
 
+// A run that failed holds the next one off only until retry_since has passed it.
 func (q *Queries) RunRequestUnlessRecent(ctx context.Context, arg RunRequestUnlessRecentParams) error {
-	_, err := q.db.Exec(ctx, runRequestUnlessRecent, arg.Now, arg.Since)
+	_, err := q.db.Exec(ctx, runRequestUnlessRecent, arg.Now, arg.RetrySince, arg.Since)
 	return err
 }
 
