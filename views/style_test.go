@@ -35,6 +35,8 @@ func TestEverySheetIsLinkedAndNoClassInItIsDead(t *testing.T) {
 	_, code := contents(t, "*.go")
 	// The digit that ends a class such as hang-1 is computed.
 	for _, class := range regexp.MustCompile(`\.([a-z][a-z-]+)`).FindAllStringSubmatch(styles, -1) {
-		assert.True(t, strings.Contains(code, class[1]), "no page has the class %s", class[1])
+		if !strings.Contains(code, class[1]) {
+			t.Errorf("no page has the class %s", class[1])
+		}
 	}
 }
