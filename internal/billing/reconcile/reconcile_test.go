@@ -158,6 +158,7 @@ func TestACorruptedRowOfEachKindIsNamed(t *testing.T) {
 		require.ErrorIs(t, err, assert.AnError)
 	}
 
+	f.clock.Advance(runEvery)
 	f.redis.Kill()
 	run := must(f.Request(ctx, admin))
 	assert.Equal(t, run.ID, must(f.Request(ctx, admin)).ID)

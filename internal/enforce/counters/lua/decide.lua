@@ -13,6 +13,7 @@ local function readLimits(calls, p)
   for i = 1, count do
     local id, algorithm, keyed, shadow, short, units, window, capacity, life =
       unpackBytes('<dBBBBdddd', calls, at + 44 * (i - 1))
+    limits.buckets = limits.buckets or algorithm == BUCKET
     -- slot, state, left and extra belong to the call in hand.
     limits[i] = {
       id = id, algorithm = algorithm, keyed = keyed == 1, shadow = shadow == 1, short = short == 1,
@@ -118,8 +119,7 @@ local function decide(calls, p, stored, marks, results, epoch)
           -- So that an edit refills nothing, time gone by counts at the lower of the
           -- old and new rate. So that it locks nobody out, at most the capacity is owed.
           local part, rate = state[j + 3], state[j + 5]
-          -- Only a charge may make that last, so a refusal then opens no tab.
-          if used > limit.capacity then used, part, state.cut = limit.capacity, 0, true end
+          if used > limit.capacity then used, part = limit.capacity, 0 end
           if rate > limit.units then rate = limit.units end
           if rate < limit.units and used > 0 then changed[limit.keyed and keyIndex or accountIndex] = state end
           used, part = refilled(used, part, t - state[j + 4], rate, window)
@@ -212,17 +212,21 @@ local function decide(calls, p, stored, marks, results, epoch)
       else
         going = going and addToTab(tab, nil, 0, 0, MOST_SUM, MOST_SUM)
       end
-      if wantsTab == 1 and (lacking == 0 or status == UNTOUCHED) and (status == CHARGED or not account.cut) then
+      if wantsTab == 1 and (lacking == 0 or status == UNTOUCHED) then
         local i = 1
         while i < allowanceCount and account[slots[i] + 2] >= sizes[i] do i = i + 1 end
-        if not going or slots[i] ~= tabSlot then
+        going = slots[i] == tabSlot and going
+        -- Opening stores the state, and only a charge may bring a stored bucket up to date.
+        if not going and (status == CHARGED or not limits.buckets) then
           going, tab, changed[accountIndex] = openTab(limits, slots[i]), false, nil
           store(accountIndex, encode(account))
           store(tabIndex, going)
         end
-        local id, ends, _, weights, costs = unpackBytes(TAB_SUMS, going, TAB_SUMS_AT)
-        out[o + 1], out[o + 2], out[o + 3], out[o + 4], out[o + 5], out[o + 6] = id, ends, weights, costs, i - 1, account[slots[i] + 5]
-        status, o = status + WITH_TAB, o + 6
+        if going then
+          local id, ends, _, weights, costs = unpackBytes(TAB_SUMS, going, TAB_SUMS_AT)
+          out[o + 1], out[o + 2], out[o + 3], out[o + 4], out[o + 5], out[o + 6] = id, ends, weights, costs, i - 1, account[slots[i] + 5]
+          status, o = status + WITH_TAB, o + 6
+        end
       end
     end
     if tab and changed[accountIndex] then store(tabIndex, '') end
