@@ -103,7 +103,7 @@ func (l *lab) build(ctx context.Context, module, pkg string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Minute)
 	defer cancel()
 	path := filepath.Join(l.dir, filepath.Base(pkg))
-	cmd := exec.CommandContext(ctx, "go", "build", "-o", path, pkg)
+	cmd := exec.CommandContext(ctx, "go", "build", "-trimpath", "-o", path, pkg)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = module, append(os.Environ(), "CGO_ENABLED=0", "GOTMPDIR="+l.dir), time.Second
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w: %s", pkg, err, strings.TrimSpace(string(output)))

@@ -53,10 +53,14 @@ func main() {
 	if len(os.Args) == 1 {
 		os.Args = append(os.Args, "--help")
 	}
-	command := kong.Parse(&commands{}, kong.Name("headroom"), kong.DefaultEnvars("HEADROOM"),
+	parser := kong.Must(&commands{}, kong.Name("headroom"), kong.DefaultEnvars("HEADROOM"),
 		kong.Description("Headroom decides and meters the calls to your API."),
 		kong.Help(printHelp), kong.Vars{"version": version()},
 		kong.BindTo(ctx, (*context.Context)(nil)))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		parser.FatalIfErrorf(fmt.Errorf("%w (see headroom --help)", err))
+	}
 	if err := command.Run(); err != nil {
 		command.Fatalf("%s", oneLine(err.Error()))
 	}

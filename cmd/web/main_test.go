@@ -58,6 +58,7 @@ func TestHelpShowsEverySettingWithItsVariable(t *testing.T) {
 	t.Parallel()
 	assert.Contains(t, success(t, nil), "token create")
 	assert.NotContains(t, success(t, nil, "backup", "--help"), "($-)", "an argument has no variable")
+	assert.Contains(t, refusal(t, apptest.Exec(t, nil, "bogus")), "unexpected argument bogus (see headroom --help)")
 	require.NotEmpty(t, settings())
 	for _, args := range [][]string{{"--help"}, {"serve", "--help"}} {
 		help := success(t, []string{"HEADROOM_SECRET_KEY=hunter2"}, args...)
