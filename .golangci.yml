@@ -179,7 +179,7 @@ linters:
           deny: [{pkg: github.com/headroom/headroom/internal/paging, desc: imports go one way}]
         bottom:
           list-mode: lax
-          files: ["${config-path}/internal/{fault,localdb,pace,period,seal,typed,wholefile}/**", "${config-path}/{migrations,static}/**", "!$test"]
+          files: ["${config-path}/internal/{fault,localdb,pace,period,seal,socket,typed,wholefile}/**", "${config-path}/{migrations,static}/**", "!$test"]
           deny: [{pkg: github.com/headroom/headroom/, desc: the lowest packages import only each other}]
           allow:
             - github.com/headroom/headroom/internal/fault

@@ -19,6 +19,7 @@ import (
 
 	"github.com/headroom/headroom/client"
 	"github.com/headroom/headroom/internal/enforce"
+	"github.com/headroom/headroom/internal/socket"
 )
 
 const (
@@ -218,7 +219,7 @@ func (p patientListener) Accept() (net.Conn, error) {
 	for {
 		conn, err := p.Listener.Accept()
 		if err == nil {
-			return &lazyConn{Conn: conn}, nil
+			return socket.Quick(conn), nil
 		} else if !errors.Is(err, syscall.EMFILE) && !errors.Is(err, syscall.ENFILE) {
 			return nil, err
 		}

@@ -55,6 +55,7 @@ func ConnectThrough(ctx context.Context, address string, mode Mode, dialer Diale
 		}
 		return nil, fmt.Errorf("the Redis URL is wrong: %w; write it as redis://[user:password@]host:port", err)
 	}
+	useQuickSockets(client)
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
 	if err := client.Ping(ctx).Err(); err != nil {
