@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/netip"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -119,7 +120,7 @@ func (w *wire) receiveWithin(wait time.Duration) error {
 }
 
 func (w *wire) receive(wait time.Duration) error {
-	ready, err := unix.EpollWait(w.epoll, w.events, int(wait.Milliseconds()))
+	ready, err := direct(unix.SYS_EPOLL_PWAIT, w.epoll, w.events, int(wait.Milliseconds()))
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (w *wire) receive(wait time.Duration) error {
 
 func (w *wire) read(c *connection) error {
 	have := len(c.received)
-	n, err := unix.Read(c.fd, c.received[have:mostReplyBytes])
+	n, err := direct(unix.SYS_RECVFROM, c.fd, c.received[have:mostReplyBytes], 0)
 	switch {
 	case errors.Is(err, unix.EAGAIN):
 		return nil
@@ -179,12 +180,22 @@ func (w *wire) send(c *connection) error {
 			return err
 		}
 	}
-	if n, err := unix.Write(c.fd, w.request); err != nil {
+	if n, err := direct(unix.SYS_SENDTO, c.fd, w.request, unix.MSG_NOSIGNAL); err != nil {
 		return fmt.Errorf("send a request: %w", err)
 	} else if n < len(w.request) {
 		return fmt.Errorf("sent %d of a request's %d bytes", n, len(w.request))
 	}
 	return nil
+}
+
+// direct makes a system call without telling Go's scheduler, whose monitor
+// would otherwise wake thousands of times a second to hand the thread's work on.
+func direct[T byte | unix.EpollEvent](call uintptr, fd int, buffer []T, last int) (int, error) {
+	n, _, errno := unix.RawSyscall6(call, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(buffer))), uintptr(len(buffer)), uintptr(last), 0, 0) //nolint:gosec // The kernel keeps to the length.
+	if errno != 0 {
+		return 0, errno
+	}
+	return int(n), nil
 }
 
 func (w *wire) dial(c *connection) (err error) {
