@@ -126,9 +126,7 @@ func (c *check) identify(secret string, d *Decision) client.Reason {
 func (c *check) prepare(op counters.Op, d *Decision) client.Reason {
 	key, call := &c.key, &c.call
 	// Read this early, the tab is fetched from main memory while the terms are.
-	if c.tab = key.Account.Tab.Load(); c.tab != nil && c.now >= c.tab.Ends {
-		c.tab = nil
-	}
+	c.findTab()
 	terms := key.Account.Terms(c.now, key.ID)
 	c.terms, d.Account = terms, terms.Slug
 

@@ -35,7 +35,7 @@ func (c *check) remember() {
 	memory.Lock()
 	defer memory.Unlock()
 	if tab := c.call.Tab; tab != nil {
-		memory.Remember(c.call.Allowances[tab.Allowance].Counter, c.gauges.used[tab.Allowance], c.call.Order)
+		memory.Remember(c.call.TabCounter, c.gauges.used[tab.Allowance], c.call.Order)
 		return
 	}
 	c.eachCounter(func(i int, counter usage.Counter) { memory.Remember(counter, c.gauges.used[i], c.call.Order) })

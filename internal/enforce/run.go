@@ -22,13 +22,13 @@ func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reas
 			break
 		}
 		call.Again = attempt > 0 && (call.Status == counters.Missed || call.Status == counters.Unfit)
-		if call.Tab = nil; attempt == 0 && call.Op == counters.Check {
+		if call.Tab = nil; attempt == 0 {
 			c.nameTab()
 		}
 		c.shards.For(call.Account).Do(call)
 		switch call.Status {
 		case counters.Unfit:
-			if c.now = call.Now; c.refusedOnTab() {
+			if c.now = call.Now; call.Op == counters.Check && c.refusedOnTab() {
 				call.Status = counters.Untouched
 				return ""
 			}

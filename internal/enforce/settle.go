@@ -31,6 +31,8 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 		return err
 	}
 	c.key = policy.Key{ID: c.hold.Key, Account: account}
+	c.findTab()
+	c.terms = account.Terms(c.hold.at, c.hold.Key)
 
 	entry, ended := c.correction(cost), false
 	entry.Mark = c.hold.mark(cost)
@@ -95,7 +97,7 @@ func (c *check) correction(cost int64) usage.Entry {
 	h := &c.hold
 	entry, difference := usage.Entry{Origin: h.Origin, Tariff: h.Tariff}, cost-h.cost
 	if difference > 0 || h.alone == 1 {
-		entry.Unclassed, entry.Allowances = difference, c.key.Account.Terms(h.at, h.Key).Allowances
+		entry.Unclassed, entry.Allowances = difference, c.terms.Allowances
 	} else {
 		rest := -difference
 		for _, draw := range slices.Backward(h.draws) {

@@ -7,26 +7,36 @@ import (
 	"github.com/headroom/headroom/internal/enforce/policy"
 )
 
+// findTab takes the latest tab that this node knows of the account, unless it has ended.
+func (c *check) findTab() {
+	if c.tab = c.key.Account.Tab.Load(); c.tab != nil && c.now >= c.tab.Ends {
+		c.tab = nil
+	}
+}
+
 // nameTab puts the call on the account's tab, if this node knows one for it.
 // Within a tab no limit's room shrinks by itself, so what the readings had left
 // is a safe bound at any later time. Redis looks after buckets.
 func (c *check) nameTab() {
 	call, tab := &c.call, c.tab
-	if tab == nil || !call.FitsTabs() || tab.Reads != c.terms.Reads {
+	if tab == nil || tab.Reads != c.terms.Reads {
 		return
 	}
-	used := call.UsedOn(tab)
+	allowances, used := c.terms.Allowances, counters.UsedOn(tab, c.terms)
+	if call.TabCounter = allowances[tab.Allowance].Counter; !call.FitsTabs() && !call.SettlesOnTab() {
+		return
+	}
 	for i := range tab.Allowance {
 		// An edit has given room to an allowance that is spent before the tab's.
-		if used[i] < call.Allowances[i].Size {
+		if used[i] < allowances[i].Size {
 			return
 		}
 	}
 	call.Tab, call.WeightRoom, call.CostRoom = tab, counters.MostOnTab, 2*counters.MostOnTab
 	if call.Cost > 0 {
-		call.CostRoom = call.Allowances[tab.Allowance].Size - used[tab.Allowance]
+		call.CostRoom = allowances[tab.Allowance].Size - used[tab.Allowance]
 	}
-	for i := range call.Plan.Limits {
+	for i := range call.Limits() {
 		if l := &call.Plan.Limits[i]; l.Algorithm != policy.Bucket {
 			gauge := limitGauge{Limit: l, Reading: counters.LimitOn(tab, i), countsAs: l.Algorithm}
 			call.WeightRoom = min(call.WeightRoom, gauge.leftIn(0))

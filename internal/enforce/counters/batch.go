@@ -80,7 +80,7 @@ func appendNote(notes []byte, c *Call) []byte {
 		notes = binary.AppendVarint(notes, *n)
 	}
 	if c.Tab != nil {
-		notes = binary.AppendVarint(binary.AppendVarint(notes, counterSlot(c.Allowances[c.Tab.Allowance].Counter)), c.Tab.Gen)
+		notes = binary.AppendVarint(binary.AppendVarint(notes, counterSlot(c.TabCounter)), c.Tab.Gen)
 	}
 	if marked {
 		for _, n := range markNumbers(&c.Mark) {

@@ -48,6 +48,8 @@ type Call struct {
 	// so a CostRoom below 0 matters.
 	Tab                  *policy.Tab
 	WeightRoom, CostRoom int64
+	// TabCounter is the allowance that Tab draws on.
+	TabCounter usage.Counter
 
 	// Again is set if the call has just come back from its tab, so that its time to wait runs on.
 	Again bool
@@ -84,6 +86,14 @@ func (c *Call) Capped() bool { return c.Cap.Kind == usage.KeyCap }
 // FitsTabs reports whether a tab can tell all that the call reads and changes.
 func (c *Call) FitsTabs() bool {
 	return c.Op == Check && c.Plan != nil && c.Plan.Shape != 0 && !c.Capped() && c.Cost <= MostOnTab
+}
+
+// SettlesOnTab reports whether the call is a settlement that may change nothing but TabCounter.
+func (c *Call) SettlesOnTab() bool {
+	if c.Op != Adjust || c.Capped() || max(c.Cost, -c.Cost) > MostOnTab {
+		return false
+	}
+	return c.Cost >= 0 || (len(c.Allowances) == 1 && c.Allowances[0] == usage.Allowance{Counter: c.TabCounter, Size: -c.Cost})
 }
 
 // Limits returns the rate limits that the call is weighed against.

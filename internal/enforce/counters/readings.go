@@ -24,16 +24,14 @@ const limitNumbers, burstNumbers = 3, 2
 // LimitOn returns the state of limit i when a tab was read.
 func LimitOn(tab *policy.Tab, i int) Reading { return limitIn(tab.Readings, i) }
 
-// UsedOn returns what was used of each of the call's allowances when a tab was read.
-func (c *Call) UsedOn(tab *policy.Tab) []int64 { return c.usedIn(tab.Readings) }
+// UsedOn returns what was used of each allowance when a tab was read, under terms that read the same.
+func UsedOn(tab *policy.Tab, terms *policy.Terms) []int64 {
+	return tab.Readings[len(tab.Readings)-len(terms.Allowances):]
+}
 
 func limitIn(readings []int64, i int) Reading {
 	read := readings[limitNumbers*i:]
 	return Reading{read[0], read[1], read[2]}
-}
-
-func (c *Call) usedIn(readings []int64) []int64 {
-	return readings[limitNumbers*len(c.Limits())+burstNumbers*len(c.Bursts):]
 }
 
 // decode makes the readings ready.
@@ -95,7 +93,7 @@ func (c *Call) BurstReading(i int) Reading {
 // AppendUsed appends what is used of each allowance, and then of the cap.
 func (c *Call) AppendUsed(used []int64) []int64 {
 	first := len(used)
-	used = append(used, c.usedIn(c.readings)...)
+	used = append(used, c.readings[limitNumbers*len(c.Limits())+burstNumbers*len(c.Bursts):]...)
 	if c.Tab != nil {
 		used[first+c.Tab.Allowance] += c.cost - c.Tab.Cost
 	}
@@ -108,7 +106,7 @@ func (c *Call) Remembered(i int) int64 { return c.drawn.at(i) }
 // Draws appends what a charged call drew, or what the call that it repeats did.
 func (c *Call) Draws(draws []usage.Draw) []usage.Draw {
 	if c.Tab != nil {
-		return appendTabDraw(draws, c.Allowances[c.Tab.Allowance].Counter, c.Cost, c.Tab.Gen)
+		return appendTabDraw(draws, c.TabCounter, c.Cost, c.Tab.Gen)
 	}
 	result := c.Result
 	if c.Status == Repeated {

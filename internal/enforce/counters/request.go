@@ -16,6 +16,8 @@ const (
 	counterLife = 50 * day
 	// longestTab is how long calls can go on a tab, which prolongs no slot.
 	longestTab = 60_000
+	// weightless, as the bound on a tab's weight, marks a settlement.
+	weightless = -1
 )
 
 // request packs calls into the arguments of batch.lua.
@@ -87,14 +89,18 @@ func (r *request) add(c *Call) {
 func (r *request) appendOnTab(body []byte, c *Call) []byte {
 	markKey := r.markKey(c)
 	body = appendNumbers(appendShorts(body, r.names.place(tabName(c.Account)), markKey), c.Tab.ID)
-	for _, n := range [...]int64{c.Cost, min(c.Tab.Weight+c.WeightRoom, MostOnTab), max(-MostOnTab, min(c.Tab.Cost+c.CostRoom, MostOnTab))} {
+	mostWeight := min(c.Tab.Weight+c.WeightRoom, MostOnTab)
+	if c.Op == Adjust {
+		mostWeight = weightless
+	}
+	for _, n := range [...]int64{c.Cost, mostWeight, max(-MostOnTab, min(c.Tab.Cost+c.CostRoom, MostOnTab))} {
 		body = binary.LittleEndian.AppendUint32(body, uint32(n))
 	}
 	if markKey != 0 {
 		start := len(r.marks)
 		r.marks = c.appendMark(appendShorts(r.marks, 0))
 		if c.Cost > 0 {
-			r.marks = appendNumbers(r.marks, counterSlot(c.Allowances[c.Tab.Allowance].Counter), c.Cost, c.Tab.Gen)
+			r.marks = appendNumbers(r.marks, counterSlot(c.TabCounter), c.Cost, c.Tab.Gen)
 		}
 		appendShorts(r.marks[:start], len(r.marks)-start-2)
 	}

@@ -25,7 +25,7 @@ func TestACallOnATabDrawsItsOwnCost(t *testing.T) {
 	t.Parallel()
 	weighed, tabbed := packedResults()
 	included := usage.Counter{Kind: usage.Included}
-	call := Call{Cost: 3, Allowances: []usage.Allowance{{Counter: included}}}
+	call := Call{Cost: 3, TabCounter: included}
 	rest, ok := call.cut(weighed + tabbed)
 	require.True(t, ok)
 	call.decode()

@@ -29,8 +29,8 @@ if now < from or now >= to then nextMark, calls = 1, '' end
 local results, n, charged, writes, w, writeLogs = { '', '', '' }, 1, 0, { entry, '', names[1], '', '', '' }, 4, nil
 local MISSED, UNFIT, marks = '\255', '\254', {}
 for p = 1, nextMark - 1, 24 do
-  local index, markKey, id, cost, mostWeight, mostCost = unpackBytes('<HHdIIi', onTabs, p)
-  local tab, mark = addToTab(values[index], id, cost > 0 and cost or 1, cost, mostWeight, mostCost), nil
+  local index, markKey, id, cost, mostWeight, mostCost = unpackBytes('<HHdiii', onTabs, p)
+  local tab, mark = addToTab(values[index], id, mostWeight >= 0 and (cost > 0 and cost or 1), cost, mostWeight, mostCost), nil
   if markKey > 0 then
     mark, nextMark = unpackBytes('<Hc0', onTabs, nextMark)
     -- What may be a repeat is left to a weighing.

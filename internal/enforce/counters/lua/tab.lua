@@ -29,9 +29,11 @@ local function addToTab(tab, id, weight, cost, mostWeight, mostCost)
   local own, ends, before, weights, costs = unpackBytes(TAB_SUMS, tab, TAB_SUMS_AT)
   local elapsed = now - ends + before
   if id and id ~= own or now >= ends or elapsed < 0 then return nil end
-  weights, costs = weights + (weight or 0), costs + cost
-  if weights > mostWeight or costs > mostCost or costs < -MOST_SUM then return false end
+  costs = costs + cost
+  if costs > mostCost or costs < -MOST_SUM then return false end
   if not weight then return pack('<c32ic0', tab, costs, string.sub(tab, TAB_SIZE + 1)) end
+  weights = weights + weight
+  if weights > mostWeight then return false end
   local added = pack('<c26HIi', tab, ends - now, weights, costs)
   for p = TAB_SIZE + 1, #tab, TAB_BUCKET_SIZE do
     local slot, rate, window, capacity, debt, part = unpackBytes(TAB_BUCKET, tab, p)
