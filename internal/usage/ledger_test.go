@@ -89,6 +89,27 @@ func TestBatchesCountOnceAndTheBaseIsWhatTheNewestGenerationDidNotCount(t *testi
 	})
 }
 
+func TestFlushesOfManyAccountsCountEachOnceAndDoNotDeadlock(t *testing.T) {
+	t.Parallel()
+	ledger, store, _ := newLedger(t)
+	const accounts = 4500
+	var flushes errgroup.Group
+	for lane := range int64(2) {
+		var entries []usage.Entry
+		for i := range int64(accounts) {
+			account := []int64{1 + i, accounts - i}[lane]
+			entries = append(entries, call(account, account, 1))
+		}
+		flushes.Go(func() error {
+			return ledger.Apply(t.Context(), usage.Delivery{Lane: usage.Lane{ID: lane, Epoch: 1}, Batches: []usage.Batch{batch(1, entries...)}})
+		})
+	}
+	require.NoError(t, flushes.Wait())
+	var right int
+	require.NoError(t, store.Pool.QueryRow(t.Context(), "SELECT count(*) FROM usage_counters WHERE total = 2 * account_id AND calls = 2").Scan(&right))
+	assert.Equal(t, accounts, right)
+}
+
 func TestARowStaysDirtyUntilItsOwnVersionIsLoaded(t *testing.T) {
 	t.Parallel()
 	ledger, _, _ := newLedger(t)

@@ -166,39 +166,50 @@ func (p *posting) add(e *Entry) {
 	}
 }
 
+// rowsPerWrite bounds a statement, which takes over a kilobyte of memory for each row.
+const rowsPerWrite = 2000
+
+// rowDelta is a row with what is added to it.
+type rowDelta struct {
+	rowKey
+	*delta
+}
+
 // writeCounters returns the counters that rose here, and that Redis may have
 // drawn from without knowing all that the ledger has.
 func (p *posting) writeCounters(ctx context.Context) (map[Counter]rise, error) {
-	if len(p.deltas) == 0 {
-		return nil, nil
-	}
-	type keyed struct {
-		rowKey
-		*delta
-	}
-	sorted := make([]keyed, 0, len(p.deltas))
+	defer clear(p.deltas)
+	sorted := make([]rowDelta, 0, len(p.deltas))
 	for key, d := range p.deltas {
-		sorted = append(sorted, keyed{key, d})
+		sorted = append(sorted, rowDelta{key, d})
 	}
-	slices.SortFunc(sorted, func(a, b keyed) int { return a.compare(b.rowKey) })
-	column := func() []int64 { return make([]int64, len(sorted)) }
+	slices.SortFunc(sorted, func(a, b rowDelta) int { return a.compare(b.rowKey) })
+	stale := map[Counter]rise{}
+	for part := range slices.Chunk(sorted, rowsPerWrite) {
+		written, err := p.queries.CounterAdd(ctx, p.columnsOf(part))
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range written {
+			counter := Counter{Account: row.AccountID, Period: row.Period, Kind: Kind(row.Kind), Ref: row.Ref}
+			if d := p.deltas[rowKey{Counter: counter}]; d != nil && d.total > 0 {
+				stale[counter] = rise{by: d.total, to: row.Total}
+			}
+		}
+	}
+	return stale, nil
+}
+
+func (p *posting) columnsOf(deltas []rowDelta) store.CounterAddParams {
+	column := func() []int64 { return make([]int64, len(deltas)) }
 	rows := store.CounterAddParams{
-		Now: p.now, StaleSince: p.first.Add(-clockError), Kinds: make([]int16, len(sorted)), Dirty: make([]bool, len(sorted)),
+		Now: p.now, StaleSince: p.first.Add(-clockError), Kinds: make([]int16, len(deltas)), Dirty: make([]bool, len(deltas)),
 		Accounts: column(), Periods: column(), Refs: column(), Sinces: column(),
 		Totals: column(), Calls: column(), Gens: column(), GenUnits: column(),
 	}
-	for i, r := range sorted {
+	for i, r := range deltas {
 		rows.Accounts[i], rows.Periods[i], rows.Kinds[i], rows.Refs[i], rows.Sinces[i] = r.Account, r.Period, int16(r.Kind), r.Ref, r.since
 		rows.Totals[i], rows.Calls[i], rows.Gens[i], rows.GenUnits[i], rows.Dirty[i] = r.total, r.calls, r.gen, r.genUnits, r.dirty
 	}
-	written, err := p.queries.CounterAdd(ctx, rows)
-	stale := map[Counter]rise{}
-	for _, row := range written {
-		counter := Counter{Account: row.AccountID, Period: row.Period, Kind: Kind(row.Kind), Ref: row.Ref}
-		if d := p.deltas[rowKey{Counter: counter}]; d != nil && d.total > 0 {
-			stale[counter] = rise{by: d.total, to: row.Total}
-		}
-	}
-	clear(p.deltas)
-	return stale, err
+	return rows
 }
