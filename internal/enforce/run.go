@@ -35,7 +35,12 @@ func (c *check) run(ctx context.Context, setUp func() client.Reason) client.Reas
 		case counters.Unloaded:
 			c.load(ctx, loadPatience*c.config.RedisTimeout)
 			c.now = c.clock.Millis()
-		case counters.Untimely, counters.Missed:
+		case counters.Missed:
+			// Weighing a check replaces the tab, and weighing a settlement does not.
+			if c.now = call.Now; call.Op == counters.Adjust {
+				c.key.Account.Tab.CompareAndSwap(call.Tab, nil)
+			}
+		case counters.Untimely:
 			c.now = call.Now
 		case counters.Overloaded:
 			return client.Unavailable

@@ -31,8 +31,10 @@ func (e *Enforcer) Settle(ctx context.Context, holdID string, cost int64) error 
 		return err
 	}
 	c.key = policy.Key{ID: c.hold.Key, Account: account}
-	c.findTab()
-	c.terms = account.Terms(c.hold.at, c.hold.Key)
+	// Past terms are worked out anew each time, and a weighed refund needs none.
+	if c.findTab(); c.tab != nil || cost > c.hold.cost || c.hold.alone == 1 {
+		c.terms = account.Terms(c.hold.at, c.hold.Key)
+	}
 
 	entry, ended := c.correction(cost), false
 	entry.Mark = c.hold.mark(cost)

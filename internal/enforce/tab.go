@@ -32,10 +32,15 @@ func (c *check) nameTab() {
 			return
 		}
 	}
-	call.Tab, call.WeightRoom, call.CostRoom = tab, counters.MostOnTab, 2*counters.MostOnTab
+	call.WeightRoom, call.CostRoom = counters.MostOnTab, 2*counters.MostOnTab
 	if call.Cost > 0 {
 		call.CostRoom = allowances[tab.Allowance].Size - used[tab.Allowance]
 	}
+	// The tab's sums may refuse a check, but a settlement that passes them is weighed anyway.
+	if call.Op == counters.Adjust && call.Cost > call.CostRoom {
+		return
+	}
+	call.Tab = tab
 	for i := range call.Limits() {
 		if l := &call.Plan.Limits[i]; l.Algorithm != policy.Bucket {
 			gauge := limitGauge{Limit: l, Reading: counters.LimitOn(tab, i), countsAs: l.Algorithm}

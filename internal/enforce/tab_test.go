@@ -13,12 +13,17 @@ import (
 	"github.com/headroom/headroom/internal/usage"
 )
 
-// state returns what Redis holds of the partner, beside its tab.
+// stateField returns where Redis holds the partner's state, beside its tab.
+func (p *partner) stateField() (hash, field string) {
+	p.t.Helper()
+	require.NoError(p.t, p.store.Pool.QueryRow(background, "SELECT format('headroom:{%s.%s}', id, $1 % shards) FROM install", p.ID).Scan(&hash))
+	return hash, string(binary.LittleEndian.AppendUint64([]byte{'a'}, uint64(p.ID)))
+}
+
 func (p *partner) state() string {
 	p.t.Helper()
-	var hash string
-	require.NoError(p.t, p.store.Pool.QueryRow(background, "SELECT format('headroom:{%s.%s}', id, $1 % shards) FROM install", p.ID).Scan(&hash))
-	state, err := p.redis.Client.HGet(background, hash, string(binary.LittleEndian.AppendUint64([]byte{'a'}, uint64(p.ID)))).Result()
+	hash, field := p.stateField()
+	state, err := p.redis.Client.HGet(background, hash, field).Result()
 	require.NoError(p.t, err)
 	return state
 }
@@ -47,6 +52,27 @@ func TestNodesShareATabThroughSettlementsEditsAndRefusals(t *testing.T) {
 
 	assert.Equal(t, opened, p.state(), "all of that went on one tab")
 	assert.Equal(t, int64(54), p.totals().Included)
+}
+
+func TestSettlementsOnATabNeverReadTheState(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	n := w.start()
+	p := w.partner(quota(1000))
+	holds := map[int64]string{4: p.hold(10), 10: p.hold(10), 25: p.hold(10)}
+	require.Equal(t, int64(30), p.totals().Included)
+
+	// A weighing would have to load the state again.
+	hash, field := p.stateField()
+	state := p.state()
+	require.NoError(t, w.redis.Client.HDel(background, hash, field).Err())
+	for cost, hold := range holds {
+		require.NoError(t, n.Settle(background, hold, cost))
+	}
+	require.True(t, w.redis.Client.HSetNX(background, hash, field, state).Val())
+
+	assert.Equal(t, int64(1000-40), number(p.call(1), client.HeaderQuotaRemaining))
+	assert.Equal(t, int64(40), p.totals().Included)
 }
 
 func TestAClockThatStepsBackWithinATabFreesNothing(t *testing.T) {

@@ -20,10 +20,14 @@ type plain interface {
 // goroutine at a time may read and set read deadlines, and one may write and set
 // write deadlines.
 func Quick(conn net.Conn) net.Conn {
-	if p, ok := conn.(plain); ok {
-		return &lazy{plain: direct(p)}
+	switch c := conn.(type) {
+	case *net.TCPConn:
+		return &lazy{plain: direct(c)}
+	case *net.UnixConn:
+		return &lazy{plain: direct(c)}
+	default:
+		return conn
 	}
-	return conn
 }
 
 // lazy spares most exchanges their timers. It leaves a deadline in place that is

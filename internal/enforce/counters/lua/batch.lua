@@ -30,6 +30,7 @@ local results, n, charged, writes, w, writeLogs = { '', '', '' }, 1, 0, { entry,
 local MISSED, UNFIT, marks = '\255', '\254', {}
 for p = 1, nextMark - 1, 24 do
   local index, markKey, id, cost, mostWeight, mostCost = unpackBytes('<HHdiii', onTabs, p)
+  -- A negative bound on the weight marks a settlement, which has none.
   local tab, mark = addToTab(values[index], id, mostWeight >= 0 and (cost > 0 and cost or 1), cost, mostWeight, mostCost), nil
   if markKey > 0 then
     mark, nextMark = unpackBytes('<Hc0', onTabs, nextMark)
