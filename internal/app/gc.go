@@ -28,6 +28,6 @@ func retuneGC(struct{}) {
 }
 
 func gcPercent(liveBytes uint64) int {
-	const smallestHeap, least = 4 << 20, 25
+	const smallestHeap, least = 4 << 20, 15
 	return max(least, int(100*gcRoom/max(liveBytes, smallestHeap)))
 }

@@ -18,8 +18,8 @@ func TestCollectionsFollowTheSizeOfTheHeap(t *testing.T) {
 		return sample[0].Value.Uint64()
 	}
 	TuneGC()
-	large := make([]byte, 5*gcRoom)
-	require.Eventually(t, func() bool { return percent() == 25 }, time.Minute, time.Millisecond)
+	large := make([]byte, 7*gcRoom)
+	require.Eventually(t, func() bool { return percent() == 15 }, time.Minute, time.Millisecond)
 	runtime.KeepAlive(large)
 	require.Eventually(t, func() bool { return percent() > 100 }, time.Minute, time.Millisecond)
 }
