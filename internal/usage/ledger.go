@@ -45,15 +45,24 @@ type Batch struct {
 	Entries func(each func(*Entry)) error
 }
 
+// only returns the batch's entries that have a mark, or those that have none.
+func (b Batch) only(marked bool) func(each func(*Entry)) error {
+	return func(each func(*Entry)) error {
+		return b.Entries(func(e *Entry) {
+			if (e.Mark != Mark{}) == marked {
+				each(e)
+			}
+		})
+	}
+}
+
 // Negations calls each for the entries that cancel the batch. A marked entry
 // stands, since its mark keeps out whatever took its place.
 func (b Batch) Negations(each func(*Entry)) error {
-	return b.Entries(func(e *Entry) {
-		if e.Mark == (Mark{}) {
-			negation := e.Clone()
-			negation.Negate()
-			each(negation)
-		}
+	return b.only(false)(func(e *Entry) {
+		negation := e.Clone()
+		negation.Negate()
+		each(negation)
 	})
 }
 
@@ -112,10 +121,11 @@ func (l *Ledger) accept(ctx context.Context, queries *store.Queries, d Delivery)
 	for _, batch := range d.Batches {
 		fresh := batch.Seq > lane.Watermark
 		cancelled := slices.Contains(disowned, batch.Seq) || (fresh && batch.Seq == lane.Disowned)
-		if cancelled {
-			batch.At = 0 // It overdraws nothing.
-		}
-		if fresh {
+		switch {
+		case fresh && cancelled:
+			// What is negated overdraws nothing, so it has no time. What stands may.
+			posted, last = append(posted, Batch{Entries: batch.only(false)}, Batch{At: batch.At, Entries: batch.only(true)}), batch
+		case fresh:
 			posted, last = append(posted, batch), batch
 		}
 		if cancelled {

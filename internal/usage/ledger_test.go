@@ -206,6 +206,24 @@ func TestOnlyWhatOverdrewAStaleCounterIsClassedAgain(t *testing.T) {
 	assert.Equal(t, usage.Classes{Included: 40}, after(2, 20, 2), "Redis knew the total, so the quota was lowered since")
 }
 
+func TestWhatStandsOfADisownedBatchOverdrawsNoQuota(t *testing.T) {
+	t.Parallel()
+	ledger, store, clock := newLedger(t)
+	allowances := []usage.Allowance{{Counter: included(1), Size: 100}}
+	ledger = ledger.Knowing(func(*usage.Entry, int64) []usage.Allowance { return allowances })
+	alone := usage.Entry{Origin: usage.Origin{Account: 1, Period: period}, Calls: 1, Unclassed: 95, Allowances: allowances}
+	require.NoError(t, ledger.Apply(t.Context(), usage.Delivery{Batches: []usage.Batch{batch(1, alone)}}))
+
+	marked := call(1, 12, 1)
+	marked.Mark = usage.Mark{ID: [16]byte{1}, At: 1, Expires: 2}
+	late := batch(1, call(1, 30, 1), marked)
+	late.At = clock.Now().UnixMilli()
+	delivery := usage.Delivery{Lane: usage.Lane{ID: 1, Epoch: 1}, Batches: []usage.Batch{late}, Disowned: []int64{1}}
+	require.ErrorIs(t, ledger.Apply(t.Context(), delivery), usage.ErrOverdrawn)
+	require.NoError(t, ledger.ApplyOverdrawn(t.Context(), delivery))
+	assert.Equal(t, usage.Classes{Included: 100, Unbilled: 7}, totals(t, store, 1).Classes)
+}
+
 func TestMarksArePrunedOnlyLongAfterTheirEnd(t *testing.T) {
 	t.Parallel()
 	ledger, store, clock := newLedger(t)
