@@ -50,7 +50,7 @@ func (j *Journal) allowancesOf(entry *usage.Entry, at int64) []usage.Allowance {
 		return nil
 	}
 	terms := account.Terms(at, entry.Key)
-	if at <= terms.Plan.CachedAt || terms.Period != entry.Period || terms.Tariff != entry.Tariff || account.LeftPlan(terms) {
+	if at <= terms.Plan.EditSeenAt || terms.Period != entry.Period || terms.Tariff != entry.Tariff || account.LeftPlan(terms) {
 		return nil
 	}
 	return terms.Allowances

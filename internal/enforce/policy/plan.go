@@ -48,8 +48,8 @@ type Plan struct {
 
 	overrides map[int64]plans.Override
 	replaced  atomic.Bool
-	// CachedAt is when this node read the plan, in Unix milliseconds.
-	CachedAt int64
+	// EditSeenAt is when this node read the plan, in Unix milliseconds, or 0 if it was never edited.
+	EditSeenAt int64
 }
 
 func newPlan(source plans.Plan) *Plan {

@@ -100,7 +100,9 @@ func (c *Cache) loadPlans(ctx context.Context, db change.DB, ids []int64) error 
 	loaded, err := plans.Load(ctx, db, ids)
 	for _, source := range loaded {
 		plan := newPlan(source)
-		plan.CachedAt = c.now().UnixMilli()
+		if source.Revision > 1 {
+			plan.EditSeenAt = c.now().UnixMilli()
+		}
 		if old, ok := c.plans.LoadAndStore(source.ID, plan); ok {
 			old.replaced.Store(true)
 		}
