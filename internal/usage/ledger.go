@@ -76,6 +76,9 @@ type Delivery struct {
 	// the lane's own node sets this, and all but the last of them that charged
 	// anything must be in Batches or have been delivered by it.
 	Disowned []int64
+	// Outlived says that Redis went back in the lane's epoch. Until that was found
+	// out, its counters may have admitted the same units twice.
+	Outlived bool
 	// Unpack reads a disowned batch that only another node has seen.
 	Unpack func(packed string) Batch
 }
@@ -103,7 +106,7 @@ func (l *Ledger) apply(ctx context.Context, whole bool, deliveries []Delivery) e
 			if err != nil {
 				return err
 			}
-			batches = append(batches, fresh...)
+			batches, p.outlived = append(batches, fresh...), p.outlived || (delivery.Outlived && len(fresh) > 0)
 		}
 		return p.post(ctx, batches)
 	})

@@ -224,6 +224,21 @@ func TestWhatStandsOfADisownedBatchOverdrawsNoQuota(t *testing.T) {
 	assert.Equal(t, usage.Classes{Included: 100, Unbilled: 7}, totals(t, store, 1).Classes)
 }
 
+func TestWhatARestoredRedisAdmittedTwiceOverdrawsNoQuota(t *testing.T) {
+	t.Parallel()
+	ledger, store, clock := newLedger(t)
+	ledger = ledger.Knowing(func(*usage.Entry, int64) []usage.Allowance {
+		return []usage.Allowance{{Counter: included(1), Size: 100}}
+	})
+	for lane, outlived := range []bool{false, true} {
+		ran := batch(1, call(1, 60, 1))
+		ran.At = clock.Now().UnixMilli()
+		delivery := usage.Delivery{Lane: usage.Lane{ID: int64(lane), Epoch: 1}, Batches: []usage.Batch{ran}, Outlived: outlived}
+		require.NoError(t, ledger.ApplyOverdrawn(t.Context(), delivery))
+	}
+	assert.Equal(t, usage.Classes{Included: 100, Unbilled: 20}, totals(t, store, 1).Classes)
+}
+
 func TestMarksArePrunedOnlyLongAfterTheirEnd(t *testing.T) {
 	t.Parallel()
 	ledger, store, clock := newLedger(t)

@@ -81,6 +81,8 @@ type posting struct {
 	terms Terms
 	// whole is set if no earlier refund is missing.
 	whole bool
+	// outlived is set if no counter that Redis drew from is to be trusted.
+	outlived bool
 }
 
 // delta is what a posting adds to one row.
@@ -209,7 +211,8 @@ func (p *posting) columnsOf(deltas []rowDelta) store.CounterAddParams {
 	}
 	for i, r := range deltas {
 		rows.Accounts[i], rows.Periods[i], rows.Kinds[i], rows.Refs[i], rows.Sinces[i] = r.Account, r.Period, int16(r.Kind), r.Ref, r.since
-		rows.Totals[i], rows.Calls[i], rows.Gens[i], rows.GenUnits[i], rows.Dirty[i] = r.total, r.calls, r.gen, r.genUnits, r.dirty
+		rows.Totals[i], rows.Calls[i], rows.Gens[i], rows.GenUnits[i] = r.total, r.calls, r.gen, r.genUnits
+		rows.Dirty[i] = r.dirty || (p.outlived && r.gen != 0)
 	}
 	return rows
 }

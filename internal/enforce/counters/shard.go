@@ -104,6 +104,9 @@ func (s Shards) Run(ctx context.Context, journal Journal) {
 	}
 }
 
+// Epoch returns the highest that this node has seen.
+func (s *Shard) Epoch() int64 { return s.epoch.Load() }
+
 // Failing reports whether the shard's Redis has stopped answering.
 func (s *Shard) Failing() bool { return s.outage.Down() }
 

@@ -12,10 +12,14 @@ import (
 // apply posts deliveries. If they seem to overdraw an allowance, it posts them
 // together with every journal in Redis, where a refund may have made the room.
 func (j *Journal) apply(ctx context.Context, deliveries ...usage.Delivery) error {
+	deliveries = slices.Clone(deliveries)
+	for i := range deliveries {
+		d := &deliveries[i]
+		d.Outlived = d.Lane.Epoch != 0 && d.Lane.Epoch < j.shards[d.Lane.Shard].Epoch()
+	}
 	if err := j.ledger.Apply(ctx, deliveries...); !errors.Is(err, usage.ErrOverdrawn) {
 		return err
 	}
-	deliveries = slices.Clone(deliveries)
 	for _, shard := range j.shards {
 		journals, err := j.fetchAll(ctx, shard)
 		// Usage must land without Redis too, and is then classed by what the ledger has.
